@@ -1,0 +1,145 @@
+package cluster
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// StatusError is a refusal by the API server, or by a proxy before it.
+type StatusError struct {
+	metav1.Status
+	retryAfter time.Duration
+}
+
+// maxMessage bounds a server's message, which may quote a whole object.
+const maxMessage = 1 << 20
+
+func newStatusError(response *http.Response, data []byte) *StatusError {
+	err := &StatusError{}
+	if json.Unmarshal(data, &err.Status) != nil || err.Kind != "Status" {
+		// The body is not the API server's. It could echo the request, so it is left out.
+		err.Status = metav1.Status{Message: "the server answered " + response.Status}
+	}
+	err.Code = int32(response.StatusCode)
+	err.Message = err.Message[:min(len(err.Message), maxMessage)]
+	if seconds, parseErr := strconv.Atoi(response.Header.Get("Retry-After")); parseErr == nil {
+		err.retryAfter = time.Duration(seconds) * time.Second
+	}
+	return err
+}
+
+func (e *StatusError) Error() string {
+	if e.Message == "" {
+		return fmt.Sprintf("the server answered %d %s", e.Code, e.Reason)
+	}
+	return e.Message
+}
+
+// Causes returns the fields that the server objected to.
+func (e *StatusError) Causes() []metav1.StatusCause {
+	if e.Details == nil {
+		return nil
+	}
+	return e.Details.Causes
+}
+
+// TransportError is a request that got no whole answer.
+type TransportError struct {
+	Server string
+	Cause  error
+}
+
+func (e *TransportError) Error() string {
+	return fmt.Sprintf("no answer from %s: %v", e.Server, e.Cause)
+}
+
+func (e *TransportError) Unwrap() error { return e.Cause }
+
+// UncertainError is a failed write of which an attempt may have landed.
+type UncertainError struct{ Cause error }
+
+func (e *UncertainError) Error() string { return e.Cause.Error() }
+
+func (e *UncertainError) Unwrap() error { return e.Cause }
+
+// IsUncertain reports whether a failed write may have landed all the same.
+func IsUncertain(err error) bool {
+	var uncertain *UncertainError
+	return errors.As(err, &uncertain)
+}
+
+// StatusOf returns the server's refusal within an error, or an empty one.
+func StatusOf(err error) *StatusError {
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		return status
+	}
+	return &StatusError{}
+}
+
+// IsNotFound reports whether the API server said that a named object does not exist.
+// A 404 for the whole path, as a proxy or a missing API gives it, does not count.
+func IsNotFound(err error) bool {
+	status := StatusOf(err)
+	return status.Reason == metav1.StatusReasonNotFound && status.Details != nil && status.Details.Name != "" &&
+		!strings.HasPrefix(status.Message, "the server could not find the requested resource")
+}
+
+// IsUnserved reports whether the server has nothing at the request's path.
+func IsUnserved(err error) bool {
+	return StatusOf(err).Code == http.StatusNotFound && !IsNotFound(err)
+}
+
+// IsForbidden reports whether the user lacks a right, or admission refused.
+func IsForbidden(err error) bool { return StatusOf(err).Code == http.StatusForbidden }
+
+// IsAlreadyExists reports whether a create met an object of that name.
+func IsAlreadyExists(err error) bool {
+	return StatusOf(err).Reason == metav1.StatusReasonAlreadyExists
+}
+
+// IsStale reports whether a write was based on an outdated version of the object.
+func IsStale(err error) bool {
+	return StatusOf(err).Reason == metav1.StatusReasonConflict && len(ConflictingManagers(err)) == 0
+}
+
+// ConflictingManagers returns the owners of the fields on which a server-side apply conflicted.
+func ConflictingManagers(err error) []string {
+	var managers []string
+	for _, cause := range StatusOf(err).Causes() {
+		if cause.Type != metav1.CauseTypeFieldManagerConflict {
+			continue
+		}
+		quoted, _ := strconv.QuotedPrefix(strings.TrimPrefix(cause.Message, "conflict with "))
+		manager, _ := strconv.Unquote(quoted)
+		managers = append(managers, manager)
+	}
+	return managers
+}
+
+// KindError reports a kind that the cluster does not serve in the requested version.
+type KindError struct {
+	APIVersion, Kind string
+	// Nearest lists served kinds that may have been meant.
+	Nearest []string
+}
+
+func (e *KindError) Error() string {
+	text := fmt.Sprintf("the cluster does not serve the kind %s in %s", e.Kind, e.APIVersion)
+	if len(e.Nearest) > 0 {
+		text += " (nearest served: " + strings.Join(e.Nearest, ", ") + ")"
+	}
+	return text
+}
+
+// IsKindMissing reports whether discovery lacks a kind.
+func IsKindMissing(err error) bool {
+	var missing *KindError
+	return errors.As(err, &missing)
+}

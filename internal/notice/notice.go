@@ -1,0 +1,127 @@
+// Package notice carries two things along one operation, through its context: the warnings
+// that the user should see, and the values that nobody may see.
+package notice
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// Hidden stands in for a value that must not be shown.
+const Hidden = "(sensitive value)"
+
+// Warning is something that did not stop the operation.
+type Warning struct {
+	Summary string
+	Detail  string
+}
+
+// Board collects the warnings and secrets of one operation.
+type Board struct {
+	mu       sync.Mutex
+	warnings []Warning
+	secrets  []string
+}
+
+type boardKey struct{}
+
+// Open returns a context whose warnings and secrets go to a new board.
+func Open(ctx context.Context) (context.Context, *Board) {
+	board := &Board{}
+	return context.WithValue(ctx, boardKey{}, board), board
+}
+
+func boardOf(ctx context.Context) *Board {
+	if board, ok := ctx.Value(boardKey{}).(*Board); ok {
+		return board
+	}
+	return &Board{}
+}
+
+// Warn records a warning, once.
+func Warn(ctx context.Context, summary, detail string) {
+	board := boardOf(ctx)
+	board.mu.Lock()
+	defer board.mu.Unlock()
+	if warning := (Warning{summary, detail}); !slices.Contains(board.warnings, warning) {
+		board.warnings = append(board.warnings, warning)
+	}
+}
+
+// Hide records values that must not appear in any message of the operation.
+func Hide(ctx context.Context, values ...string) {
+	board := boardOf(ctx)
+	board.mu.Lock()
+	defer board.mu.Unlock()
+	board.secrets = append(board.secrets, values...)
+}
+
+// Log writes a line to Terraform's log at a level such as "INFO", without the hidden values.
+func Log(ctx context.Context, level, format string, arguments ...any) {
+	log.Printf("[%s] %s", level, boardOf(ctx).Scrub(fmt.Sprintf(format, arguments...)))
+}
+
+// Warnings returns what was recorded, in order.
+func (b *Board) Warnings() []Warning {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.warnings)
+}
+
+const (
+	// A value this long is hidden wherever it occurs.
+	distinctive = 8
+	// A value this long is hidden where it stands as a word. Shorter ones are hidden only
+	// in quotes, or a secret "1" would garble every count.
+	wordLike = 4
+)
+
+// Scrub replaces the hidden values in a text, also where they are escaped or cut into lines.
+func (b *Board) Scrub(text string) string {
+	b.mu.Lock()
+	secrets := spellings(b.secrets)
+	b.mu.Unlock()
+	for _, secret := range secrets {
+		switch {
+		case !strings.Contains(text, secret):
+		case len(secret) >= distinctive:
+			text = strings.ReplaceAll(text, secret, Hidden)
+		case len(secret) >= wordLike:
+			if word, err := regexp.Compile(`(^|[^\w/.-])` + regexp.QuoteMeta(secret) + `($|[^\w/-])`); err == nil {
+				text = word.ReplaceAllString(text, "${1}"+Hidden+"${2}")
+			}
+		default:
+			text = strings.ReplaceAll(text, `"`+secret+`"`, Hidden)
+		}
+	}
+	return text
+}
+
+// spellings returns the ways in which servers quote the values, longest first.
+func spellings(values []string) []string {
+	var all []string
+	for _, value := range values {
+		if value == "" {
+			continue
+		}
+		inGo := strconv.Quote(value)
+		inJSON, _ := json.Marshal(value)
+		twice := strconv.Quote(string(inJSON[1 : len(inJSON)-1]))
+		all = append(all, value, inGo[1:len(inGo)-1], string(inJSON[1:len(inJSON)-1]), twice[1:len(twice)-1])
+		for line := range strings.Lines(value) {
+			if line = strings.TrimSpace(line); len(line) >= distinctive {
+				all = append(all, line)
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(all)
+}

@@ -1,0 +1,92 @@
+package object
+
+import "encoding/base64"
+
+// LastApplied is the annotation in which client-side apply keeps the body it last sent.
+const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+
+// AppliedFields is the annotation that stands in for LastApplied on a large object.
+// It holds the names of the fields that were sent, without their values.
+const AppliedFields = "kubemux.io/applied-fields"
+
+// Bookkeeping lists the metadata fields that only the server writes.
+var Bookkeeping = []string{
+	"uid", "resourceVersion", "generation", "creationTimestamp", "selfLink", "managedFields",
+	"deletionTimestamp", "deletionGracePeriodSeconds",
+}
+
+// Sendable returns a copy that lacks the server's bookkeeping, and in which a Secret's
+// stringData is folded into data. The server never stores stringData, so a key that was
+// sent there could be neither compared nor removed.
+func (o Object) Sendable() Object {
+	if o == nil {
+		return nil
+	}
+	sendable := o.Copy()
+	for _, key := range Bookkeeping {
+		sendable.Remove("metadata", key)
+	}
+	sendable.Remove("metadata", "annotations", LastApplied)
+	sendable.Remove("metadata", "annotations", AppliedFields)
+	if len(sendable.Map("metadata", "annotations")) == 0 && o.Map("metadata", "annotations") != nil {
+		sendable.Remove("metadata", "annotations")
+	}
+	if sendable.Ref().IsSecret() {
+		sendable.foldStringData()
+	}
+	return sendable
+}
+
+func (o Object) foldStringData() {
+	plain := o.Map("stringData")
+	for key, value := range plain {
+		// Other types stay, for the server to refuse by name.
+		if text, ok := value.(string); ok {
+			o.Set(base64.StdEncoding.EncodeToString([]byte(text)), "data", key)
+			delete(plain, key)
+		}
+	}
+	if plain != nil && len(plain) == 0 {
+		o.Remove("stringData")
+	}
+}
+
+// Content returns a copy that holds what a user could have written: no status and no bookkeeping.
+func (o Object) Content() Object {
+	content := o.Sendable()
+	delete(content, "status")
+	return content
+}
+
+// SecretValues returns a Secret's values, each in plain text and in base64.
+// It returns nothing for other kinds.
+func (o Object) SecretValues() []string {
+	if !o.Ref().IsSecret() {
+		return nil
+	}
+	return append(Spellings(o["data"]), Spellings(o["stringData"])...)
+}
+
+// Spellings returns every scalar within a value as text, with its base64 encoding and,
+// where it is base64 itself, its decoding.
+func Spellings(value any) []string {
+	var all []string
+	switch value := value.(type) {
+	case nil:
+	case map[string]any:
+		for _, item := range value {
+			all = append(all, Spellings(item)...)
+		}
+	case []any:
+		for _, item := range value {
+			all = append(all, Spellings(item)...)
+		}
+	default:
+		text := Text(value)
+		all = append(all, text, base64.StdEncoding.EncodeToString([]byte(text)))
+		if plain, err := base64.StdEncoding.DecodeString(text); err == nil {
+			all = append(all, string(plain))
+		}
+	}
+	return all
+}

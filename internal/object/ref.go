@@ -1,0 +1,143 @@
+package object
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Ref names an object.
+type Ref struct {
+	APIVersion string
+	Kind       string
+	Namespace  string
+	Name       string
+}
+
+// DefaultNamespace is where a namespaced object goes when it names no namespace.
+const DefaultNamespace = "default"
+
+// String returns the form that messages use, such as "Deployment shop/web".
+func (r Ref) String() string {
+	if r.Namespace == "" {
+		return r.Kind + " " + r.Name
+	}
+	return r.Kind + " " + r.Namespace + "/" + r.Name
+}
+
+// Group returns the API group, which is "" for the core group.
+func (r Ref) Group() string {
+	if group, _, ok := strings.Cut(r.APIVersion, "/"); ok {
+		return group
+	}
+	return ""
+}
+
+// Version returns the API version without its group.
+func (r Ref) Version() string {
+	return r.APIVersion[strings.LastIndexByte(r.APIVersion, '/')+1:]
+}
+
+// GroupKind returns the kind qualified by its group, such as "Deployment.apps" or "Pod".
+func (r Ref) GroupKind() string {
+	return strings.TrimSuffix(r.Kind+"."+r.Group(), ".")
+}
+
+// IsSecret reports whether the reference is to a core Secret.
+func (r Ref) IsSecret() bool { return r.Kind == "Secret" && r.Group() == "" }
+
+// IsCRD reports whether the reference is to a CustomResourceDefinition.
+func (r Ref) IsCRD() bool {
+	return r.Kind == "CustomResourceDefinition" && r.Group() == "apiextensions.k8s.io"
+}
+
+// Scoped returns the reference as the server sees it: a cluster-scoped object has no
+// namespace, and a namespaced one always has.
+func (r Ref) Scoped(namespaced bool) Ref {
+	switch {
+	case !namespaced:
+		r.Namespace = ""
+	case r.Namespace == "":
+		r.Namespace = DefaultNamespace
+	}
+	return r
+}
+
+// Same reports whether two scoped references name one object. Versions of a group are
+// views of the same objects, so they do not count.
+func (r Ref) Same(other Ref) bool {
+	return r.GroupKind() == other.GroupKind() && r.Namespace == other.Namespace && r.Name == other.Name
+}
+
+// Link returns the id that the kubectl providers give an object. It looks like an API path,
+// but its plural is made by rule ("networkpolicys"). Users' resource addresses hold it, so
+// it must not be corrected.
+func (r Ref) Link() string {
+	link := "/apis/" + r.APIVersion
+	if r.APIVersion == "v1" {
+		link = "/api/v1"
+	}
+	if r.Namespace != "" {
+		link += "/namespaces/" + r.Namespace
+	}
+	plural := strings.ToLower(r.Kind)
+	if strings.HasSuffix(plural, "s") {
+		plural += "e"
+	}
+	link += "/" + plural + "s"
+	if r.Name != "" {
+		link += "/" + r.Name
+	}
+	return link
+}
+
+// ID returns the import id in the form apiVersion=v1,kind=ConfigMap,namespace=x,name=y.
+func (r Ref) ID() string {
+	id := "apiVersion=" + r.APIVersion + ",kind=" + r.Kind
+	if r.Namespace != "" {
+		id += ",namespace=" + r.Namespace
+	}
+	return id + ",name=" + r.Name
+}
+
+// ParseID reads an import id in either incumbent's format.
+func ParseID(id string) (Ref, error) {
+	parse := parseKeyedID
+	if strings.Contains(id, "//") {
+		parse = parseSlashedID
+	}
+	ref, err := parse(strings.TrimSpace(id))
+	if err == nil && (ref.APIVersion == "" || ref.Kind == "" || ref.Name == "") {
+		err = errors.New("it needs an apiVersion, a kind and a name")
+	}
+	if err != nil {
+		return Ref{}, fmt.Errorf("the id %q is not valid: %w. Write it as "+
+			"apiVersion=<version>,kind=<kind>,name=<name>[,namespace=<namespace>] or as "+
+			"<version>//<kind>//<name>[//<namespace>], such as apps/v1//Deployment//web//shop", id, err)
+	}
+	return ref, nil
+}
+
+func parseSlashedID(id string) (Ref, error) {
+	parts := strings.Split(id, "//")
+	if len(parts) != 3 && len(parts) != 4 {
+		return Ref{}, fmt.Errorf("it has %d parts", len(parts))
+	}
+	parts = append(parts, "")
+	return Ref{APIVersion: parts[0], Kind: parts[1], Name: parts[2], Namespace: parts[3]}, nil
+}
+
+func parseKeyedID(id string) (Ref, error) {
+	var ref Ref
+	fields := map[string]*string{"apiVersion": &ref.APIVersion, "kind": &ref.Kind, "name": &ref.Name, "namespace": &ref.Namespace}
+	for part := range strings.SplitSeq(id, ",") {
+		key, value, ok := strings.Cut(part, "=")
+		key = strings.TrimSpace(key)
+		if !ok || fields[key] == nil {
+			return Ref{}, fmt.Errorf("%q is unknown or repeated", part)
+		}
+		*fields[key] = strings.TrimSpace(value)
+		delete(fields, key)
+	}
+	return ref, nil
+}
