@@ -75,6 +75,8 @@ type request struct {
 	limit int64
 	// once turns retries off, for a request that the caller can do without.
 	once bool
+	// recheck is Write.Recheck.
+	recheck func(context.Context) error
 }
 
 var (

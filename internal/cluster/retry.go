@@ -39,6 +39,12 @@ func (c *Client) do(ctx context.Context, r request) ([]byte, error) {
 		if pause.WaitAtLeast(ctx, retryAfter) != nil {
 			return nil, c.giveUp(err, attempt, firstFailure, uncertain)
 		}
+		if r.recheck == nil {
+			continue
+		}
+		if err := r.recheck(ctx); err != nil {
+			return nil, c.giveUp(err, 1, firstFailure, uncertain)
+		}
 	}
 }
 

@@ -60,6 +60,8 @@ type Write struct {
 	DryRun bool
 	// Strict refuses unknown fields, of which the server would otherwise only warn.
 	Strict bool
+	// Recheck runs before each retry, and ends the retries by returning an error.
+	Recheck func(context.Context) error
 }
 
 func (w Write) query() url.Values {
@@ -132,7 +134,7 @@ func (c *Client) write(ctx context.Context, method string, t Target, contentType
 	} else if method == http.MethodPost {
 		r.path = t.collection()
 	}
-	r.contentType, r.body, r.query = contentType, body, w.query()
+	r.contentType, r.body, r.query, r.recheck = contentType, body, w.query(), w.Recheck
 	if !w.DryRun {
 		c.batches.invalidate(t)
 	}

@@ -1,0 +1,140 @@
+// Package explain turns errors into what a Terraform user reads: a stable summary, and a
+// detail that names the object, the cause and the next step.
+package explain
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+)
+
+// Advice holds the next steps that differ between resource types.
+type Advice struct {
+	// Type is the resource type, for the import block.
+	Type string
+	// ImportID returns the id under which the type imports an object.
+	ImportID func(object.Ref) string
+	// Force is the argument that takes conflicting fields.
+	Force string
+	// Replace names any way to ask for a replacement, beside terraform taint.
+	Replace string
+}
+
+// Problem is an error that is already worded for the user.
+type Problem struct {
+	Summary string
+	Detail  string
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+// Problemf returns a Problem with a formatted detail.
+func Problemf(summary, format string, arguments ...any) error {
+	return &Problem{Summary: summary, Detail: fmt.Sprintf(format, arguments...)}
+}
+
+// Error words an error.
+func Error(err error, advice Advice) Problem {
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return Problem{Summary: problem.Summary, Detail: sentence(err.Error())}
+	}
+	var ref object.Ref
+	if named, ok := errors.AsType[*engine.Error](err); ok {
+		ref = named.Ref
+	}
+	summary, next := classify(err, ref, advice)
+	if cluster.IsUncertain(err) && !errors.Is(err, engine.ErrExists) {
+		next += " The write may have reached the cluster all the same; the next run finds out."
+	}
+	return Problem{Summary: summary, Detail: strings.TrimSpace(sentence(err.Error()) + "\n\n" + next)}
+}
+
+func sentence(text string) string {
+	if strings.HasSuffix(text, ".") || strings.HasSuffix(text, "}") && strings.Contains(text, "\n") {
+		return text
+	}
+	return text + "."
+}
+
+func classify(err error, ref object.Ref, advice Advice) (summary, next string) {
+	if wait, ok := errors.AsType[*engine.WaitError](err); ok {
+		return waitAdvice(wait)
+	}
+	_, pending := errors.AsType[*engine.PendingError](err)
+	_, frozen := errors.AsType[*engine.FrozenError](err)
+	switch {
+	case errors.Is(err, engine.ErrExists):
+		return "Object already exists", importAdvice(ref, advice)
+	case errors.Is(err, engine.ErrMissing):
+		return "Object not found", "Check its name and namespace, and that the provider points at the right cluster."
+	case frozen:
+		return "Field is immutable", replaceAdvice(advice)
+	case cluster.IsKindMissing(err):
+		return "Kind is not served", "Check apiVersion and kind. If a CRD in this configuration defines the kind, add it to depends_on."
+	case pending:
+		return "Something that the object needs is missing", "Create it first. If this configuration makes it, add it to depends_on."
+	case errors.Is(err, context.Canceled):
+		return "Interrupted", "Run Terraform again to carry on."
+	case errors.Is(err, context.DeadlineExceeded):
+		return "Timed out", "Run Terraform again, or raise the resource's timeouts."
+	}
+	return requestAdvice(err, advice)
+}
+
+func waitAdvice(wait *engine.WaitError) (summary, next string) {
+	switch {
+	case wait.Ending == engine.Interrupted:
+		return "Interrupted", "Run Terraform again to carry on."
+	case wait.Goal == "gone":
+		return "Object is still terminating", "Let its controller finish or remove the finalizer, then run Terraform again."
+	case wait.Ending == engine.Hopeless:
+		return "Object failed", "Fix the cause, then apply again."
+	}
+	return "Object is not ready", "Fix the cause and apply again, or raise the resource's timeouts."
+}
+
+func requestAdvice(err error, advice Advice) (summary, next string) {
+	status := cluster.StatusOf(err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	_, unanswered := errors.AsType[*cluster.TransportError](err)
+	switch {
+	case len(cluster.ConflictingManagers(err)) > 0:
+		return "Another manager owns a field", "Remove the field from the configuration, or take it over with " + advice.Force + "."
+	case status.Code == http.StatusUnauthorized:
+		return "The cluster refused the credentials", "Renew the token or certificate, or check the provider's exec block."
+	case status.Code == http.StatusForbidden:
+		return "The cluster forbids the request", "Grant the right or satisfy the policy named above, then run Terraform again."
+	case status.Code == http.StatusUnprocessableEntity && strings.Contains(status.Message, "immutable"):
+		return "Field is immutable", replaceAdvice(advice)
+	case cluster.Passing(err) && status.Code != 0:
+		return "The cluster is failing", "Run Terraform again once it has recovered. KUBEMUX_RETRY_TIMEOUT sets how long faults are retried."
+	case status.Code != 0:
+		return "The cluster rejected the request", "Correct the configuration, then run Terraform again."
+	case untrusted:
+		return "The cluster's certificate is not trusted", "Check cluster_ca_certificate and tls_server_name, or the kubeconfig."
+	case unanswered:
+		return "The cluster cannot be reached", "Check the provider's host, credentials and network, then run Terraform again."
+	}
+	return "Kubernetes provider error", ""
+}
+
+func importAdvice(ref object.Ref, advice Advice) string {
+	if advice.ImportID == nil {
+		return "Choose another name, or delete the object."
+	}
+	return fmt.Sprintf("To manage it here, add this block with the resource's address, and apply again:\n\n"+
+		"  import {\n    to = %s.NAME\n    id = %q\n  }", advice.Type, advice.ImportID(ref))
+}
+
+func replaceAdvice(advice Advice) string {
+	// Terraform plans an update before it honours -replace, so that flag cannot get past a plan error.
+	return "Undo the change, or ask for a replacement, which deletes the object and all that it holds: " +
+		"run `terraform taint` on the resource" + advice.Replace + "."
+}
