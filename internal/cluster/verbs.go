@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/body"
 	"github.com/kubemux/terraform-provider-kubemux/internal/object"
 )
 
@@ -110,13 +111,13 @@ func (c *Client) object(ctx context.Context, r request) (object.Object, error) {
 }
 
 // Create posts a new object, or posts to a subresource of an existing one.
-func (c *Client) Create(ctx context.Context, t Target, body object.Object, w Write) (object.Object, error) {
-	return c.write(ctx, http.MethodPost, t, "application/json", object.JSON(body), w)
+func (c *Client) Create(ctx context.Context, t Target, o object.Object, w Write) (object.Object, error) {
+	return c.write(ctx, http.MethodPost, t, "application/json", object.JSON(o), w)
 }
 
 // Update replaces an object. Its resourceVersion must be current.
-func (c *Client) Update(ctx context.Context, t Target, body object.Object, w Write) (object.Object, error) {
-	return c.write(ctx, http.MethodPut, t, "application/json", object.JSON(body), w)
+func (c *Client) Update(ctx context.Context, t Target, o object.Object, w Write) (object.Object, error) {
+	return c.write(ctx, http.MethodPut, t, "application/json", object.JSON(o), w)
 }
 
 // Patch changes an object.
@@ -124,17 +125,20 @@ func (c *Client) Patch(ctx context.Context, t Target, kind types.PatchType, patc
 	return c.write(ctx, http.MethodPatch, t, string(kind), patch, w)
 }
 
-func (c *Client) write(ctx context.Context, method string, t Target, contentType string, body []byte, w Write) (object.Object, error) {
+func (c *Client) write(ctx context.Context, method string, t Target, contentType string, payload []byte, w Write) (object.Object, error) {
 	r, err := t.request(method)
 	if err != nil {
 		return nil, err
+	}
+	if len(body.Markers(string(payload))) > 0 {
+		return nil, body.ErrMarker
 	}
 	if w.Subresource != "" {
 		r.path += "/" + w.Subresource
 	} else if method == http.MethodPost {
 		r.path = t.collection()
 	}
-	r.contentType, r.body, r.query, r.recheck = contentType, body, w.query(), w.Recheck
+	r.contentType, r.body, r.query, r.recheck = contentType, payload, w.query(), w.Recheck
 	if !w.DryRun {
 		c.batches.invalidate(t)
 	}

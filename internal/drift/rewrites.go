@@ -14,7 +14,7 @@ import (
 )
 
 // Rewrites is what the server made of an applied body: for each path whose value it
-// changed or dropped, a digest of the result. Finding that result again is not drift.
+// changed or dropped, digests of the path and of the result. Finding that result again is not drift.
 // This needs no knowledge of defaults, normalisation or webhooks.
 type Rewrites map[string]string
 
@@ -22,7 +22,7 @@ type Rewrites map[string]string
 func Accept(changes []Change, salt string) Rewrites {
 	rewrites := make(Rewrites, len(changes))
 	for _, change := range changes {
-		rewrites[change.Path.String()] = Digest(salt, change.Old)
+		rewrites[Digest(salt, change.Path.String())] = Digest(salt, change.Old)
 	}
 	return rewrites
 }
@@ -30,7 +30,7 @@ func Accept(changes []Change, salt string) Rewrites {
 // Remaining returns the differences that were not accepted.
 func (r Rewrites) Remaining(changes []Change, salt string) []Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(change Change) bool {
-		return r[change.Path.String()] == Digest(salt, change.Old)
+		return r[Digest(salt, change.Path.String())] == Digest(salt, change.Old)
 	})
 }
 

@@ -63,6 +63,8 @@ type Applied struct {
 	// even if an error follows.
 	Live object.Object
 	Held Held
+	// Created says that the object did not exist before.
+	Created bool
 }
 
 // maxRaces bounds how often a write starts over because someone else wrote first.
@@ -133,7 +135,7 @@ func (e *Engine) applyTo(ctx context.Context, target cluster.Target, desired, li
 	if result == nil {
 		return Applied{}, err
 	}
-	return Applied{Live: result, Held: held.remember(configured, options.Ignore, result.UID())}, err
+	return Applied{Live: result, Held: held.remember(configured, options.Ignore, result.UID()), Created: live == nil}, err
 }
 
 // placed returns a body as it is sent to the target.

@@ -16,6 +16,15 @@ import (
 // others did. So an ignored field is sent with its live value, until its configured one changes.
 type Held map[string]string
 
+// Opaque returns the same record without the names of the fields, for a body that must not be stored.
+func (h Held) Opaque(uid string) Held {
+	opaque := make(Held, len(h))
+	for name, digest := range h {
+		opaque[drift.Digest(uid, name)] = digest
+	}
+	return opaque
+}
+
 type holding struct {
 	// pinned says that the body holds live values, so the write must not overtake a newer one.
 	pinned bool
@@ -34,6 +43,9 @@ func hold(desired, live object.Object, options ApplyOptions) holding {
 	maps.Copy(last, options.Past.Held)
 	for name, digest := range configured {
 		before, known := last[name]
+		if !known {
+			before, known = last[drift.Digest(salt, name)]
+		}
 		// Without the old body, a field that is not on record has only now become ignored.
 		if known && before != digest && !options.Past.Adopted || !known && options.Past.Body != nil && !options.Past.Adopted {
 			continue

@@ -1,0 +1,109 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
+)
+
+// Judge lets a resource type take part in finding drift. Either function may be nil.
+type Judge struct {
+	// Untouched reports whether an inherited object is as its last provider left it.
+	Untouched func(desired, live object.Object) bool
+	// Review replaces the drift that comparison found.
+	Review func(desired, live object.Object, found []drift.Change) []drift.Change
+}
+
+// Observation is the result of a refresh.
+type Observation struct {
+	Gone bool
+	// Live is nil if the object is as the last refresh saw it, or could not be looked at.
+	Live object.Object
+	// Desired is nil if there was no body to compare with.
+	Desired object.Object
+	Drift   []drift.Change
+}
+
+// Refresh looks at the object and notes its drift in the record. While the provider block
+// is unknown it observes nothing.
+func (l Lifecycle) Refresh(ctx context.Context, record *Record, b Body, judge Judge) (Observation, error) {
+	eng, err := l.Engine()
+	if IsUnknown(err) {
+		return Observation{}, nil
+	}
+	if err != nil {
+		return Observation{}, err
+	}
+	live, unchanged, err := read(ctx, eng, record, b)
+	if err != nil || live == nil {
+		return Observation{Gone: err == nil}, err
+	}
+	l.Shared.MarkRefreshed(live.UID())
+	if unchanged {
+		return Observation{}, nil
+	}
+	record.observe(live)
+	if record.Origin != "" {
+		return Observation{Live: live}, nil
+	}
+	desired, err := b.Load()
+	if errors.Is(err, packing.ErrNoBody) {
+		record.Unchecked = record.Content != record.content(live)
+		record.Rules, record.Drift, record.Drifted = record.rules(b), nil, nil
+		return Observation{Live: live}, nil
+	}
+	if err != nil {
+		return Observation{}, err
+	}
+	return Observation{Live: live, Desired: desired, Drift: record.compare(b, desired, live, judge)}, nil
+}
+
+// read returns nil for an object that is gone. For an unchanged one it may return only metadata.
+func read(ctx context.Context, eng *engine.Engine, record *Record, b Body) (live object.Object, unchanged bool, err error) {
+	same := func(live object.Object) bool {
+		return live.UID() == record.LiveUID && live.ResourceVersion() == record.Seen
+	}
+	known := record.Seen != "" && record.Rules == record.rules(b) && !record.Fresh
+	if !b.Large {
+		live, err = eng.Refresh(ctx, b.Ref)
+		return live, known && same(live), err
+	}
+	if known {
+		if live, err = eng.Metadata(ctx, b.Ref); err != nil || live == nil || same(live) {
+			return live, true, err
+		}
+	}
+	live, err = eng.Get(ctx, b.Ref)
+	return live, false, err
+}
+
+func (r *Record) compare(b Body, desired, live object.Object, judge Judge) []drift.Change {
+	if r.UID == "" {
+		r.inherit(b, desired, live, judge)
+	}
+	changes := r.differences(b, desired, live)
+	if judge.Review != nil {
+		changes = judge.Review(desired, live, changes)
+	}
+	r.Rules, r.Drift, r.Drifted, r.Unchecked, r.Content = r.rules(b), b.describe(changes), nil, false, ""
+	for _, change := range changes[:min(len(changes), drift.MaxLines)] {
+		r.Drifted = append(r.Drifted, change.Path.String())
+	}
+	if len(changes) == 0 {
+		r.Content = r.content(live)
+	}
+	return changes
+}
+
+// inherit works out what the server rewrote in an object that another provider applied.
+func (r *Record) inherit(b Body, desired, live object.Object, judge Judge) {
+	changes := drift.Compare(desired.Sendable(), live, b.Ignore)
+	if judge.Untouched == nil || len(changes) > 0 && !judge.Untouched(desired, live) {
+		changes = drift.Plausible(changes)
+	}
+	r.UID, r.Rewrites = live.UID(), drift.Accept(changes, live.UID())
+}

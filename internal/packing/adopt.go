@@ -1,0 +1,99 @@
+package packing
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
+)
+
+// UpgradeResourceState opens the state of any release or incumbent. It makes no request.
+func (s Server) UpgradeResourceState(ctx context.Context, request *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	ctx, t := s.begin(ctx, request.TypeName, nil)
+	if t == nil || request.Version > t.layout.Version {
+		return s.Inner.UpgradeResourceState(ctx, request)
+	}
+	state := t.state(request.RawState)
+	if t.err == nil {
+		t.check(t.layout.Upgrade(t.Exchange, request.Version, state))
+	}
+	return s.decode(ctx, t, request.TypeName, state)
+}
+
+// MoveResourceState takes over the object of another resource.
+func (s Server) MoveResourceState(ctx context.Context, request *tfprotov6.MoveResourceStateRequest) (*tfprotov6.MoveResourceStateResponse, error) {
+	sameType := request.SourceTypeName == request.TargetTypeName
+	var private []byte
+	if sameType {
+		private = request.SourcePrivate
+	}
+	ctx, t := s.begin(ctx, request.TargetTypeName, private)
+	if t == nil {
+		return s.Inner.MoveResourceState(ctx, request)
+	}
+	state := t.state(request.SourceState)
+	var err error
+	switch {
+	case t.err != nil:
+	case sameType:
+		err = t.layout.Upgrade(t.Exchange, request.SourceSchemaVersion, state)
+	case t.layout.Move == nil:
+		err = fmt.Errorf("%s cannot take over from a %s", request.TargetTypeName, request.SourceTypeName)
+	default:
+		state, err = t.layout.Move(t.Exchange, request.SourceTypeName, state)
+	}
+	t.check(err)
+	decoded, err := s.decode(ctx, t, request.TargetTypeName, state)
+	if err != nil {
+		return nil, err
+	}
+	return &tfprotov6.MoveResourceStateResponse{TargetState: decoded.UpgradedState, TargetPrivate: t.encode(nil), Diagnostics: decoded.Diagnostics}, nil
+}
+
+func (t *translator) state(raw *tfprotov6.RawState) State {
+	var state State
+	if raw == nil || json.Unmarshal(raw.JSON, &state) != nil || state == nil {
+		t.check(errors.New("it is not in the JSON format of Terraform 0.12 and later. Apply once with the previous provider first"))
+	}
+	return state
+}
+
+// decode has the framework turn an up-to-date state into a value.
+func (s Server) decode(ctx context.Context, t *translator, typeName string, state State) (*tfprotov6.UpgradeResourceStateResponse, error) {
+	for _, name := range t.layout.Dynamic {
+		if !state.IsNull(name) {
+			value, err := tfvalue.FromState(state[name])
+			t.check(err)
+			state[name] = t.toHandle(name, value).State()
+		}
+	}
+	data, err := json.Marshal(state)
+	if t.check(err); t.err != nil {
+		return &tfprotov6.UpgradeResourceStateResponse{Diagnostics: t.diagnostics()}, nil
+	}
+	response, err := s.Inner.UpgradeResourceState(ctx, &tfprotov6.UpgradeResourceStateRequest{
+		TypeName: typeName, Version: t.layout.Version, RawState: &tfprotov6.RawState{JSON: data},
+	})
+	if err == nil {
+		response.UpgradedState, _ = t.outbound(response.UpgradedState, nil)
+	}
+	return response, err
+}
+
+// ImportResourceState gives the import an exchange.
+func (s Server) ImportResourceState(ctx context.Context, request *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
+	ctx, t := s.begin(ctx, request.TypeName, nil)
+	response, err := s.Inner.ImportResourceState(ctx, request)
+	if t == nil || err != nil {
+		return response, err
+	}
+	for _, imported := range response.ImportedResources {
+		imported.State, _ = t.outbound(imported.State, nil)
+		imported.Private = t.encode(imported.Private)
+	}
+	return response, nil
+}

@@ -1,0 +1,50 @@
+package packing
+
+import (
+	"encoding/json"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/body"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
+	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
+)
+
+// Codec cuts the large parts out of one attribute, and puts them back.
+type Codec interface {
+	// Pack returns the value as state should hold it. It hands each part that it cuts out to
+	// keep. Parts that are already markers stay. The prior value may save it some work.
+	Pack(value, prior tfvalue.Value, storage settings.Storage, keep func([]byte) body.Digest) tfvalue.Value
+	// Unpack replaces each marker by its part.
+	Unpack(stub tfvalue.Value, find func(body.Digest) ([]byte, error)) (tfvalue.Value, error)
+	// Digests lists the markers of a stub. It is empty for a value that is as written.
+	Digests(value tfvalue.Value) []body.Digest
+	// Keeps reports whether a stub stays packed under a storage mode.
+	Keeps(stub tfvalue.Value, storage settings.Storage) bool
+}
+
+// State is a resource's attributes as the state file holds them.
+type State map[string]json.RawMessage
+
+// Text returns a string attribute, or "".
+func (s State) Text(name string) string {
+	var text string
+	_ = json.Unmarshal(s[name], &text) // Any other type reads as unset.
+	return text
+}
+
+// IsNull reports whether an attribute is null or absent.
+func (s State) IsNull(name string) bool { return len(s[name]) == 0 || string(s[name]) == "null" }
+
+// Layout describes a resource type to the middleware.
+type Layout struct {
+	// Version is the type's schema version.
+	Version int64
+	// Attribute is the one that is packed.
+	Attribute string
+	Codec     Codec
+	// Dynamic lists the attributes of dynamic type, which the framework sees as handles.
+	Dynamic []string
+	// Upgrade brings the state of any earlier version, or of an incumbent, up to date in place.
+	Upgrade func(x *Exchange, version int64, state State) error
+	// Move returns the state that takes over from a resource of another type.
+	Move func(x *Exchange, sourceType string, source State) (State, error)
+}

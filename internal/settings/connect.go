@@ -1,0 +1,189 @@
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // Kubeconfigs may name the oidc auth provider.
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/version"
+)
+
+const defaultKubeconfig = "~/.kube/config"
+
+// connection is the provider block as one family resolves it.
+type connection struct {
+	Files     []string
+	Overrides clientcmd.ConfigOverrides
+	// InCluster allows the pod's own credentials when nothing names a server.
+	InCluster bool
+}
+
+func (r *run) connect(family Family) (*engine.Engine, error) {
+	resolved, err := r.block.resolve(family)
+	var client *cluster.Client
+	if err == nil {
+		var config *rest.Config
+		if config, err = resolved.restConfig(family); err == nil {
+			client, err = cluster.New(config, r.patience)
+		}
+	}
+	if err != nil {
+		return nil, explain.Problemf("Invalid provider configuration", "The provider cannot connect to a cluster: %v", err)
+	}
+	// Families share an engine, with its connections and caches, where they resolve alike.
+	shared, _ := r.connections.LoadOrStore(string(object.JSON([]any{resolved.Files, resolved.Overrides})), engine.New(client))
+	connected, _ := shared.(*engine.Engine)
+	return connected, nil
+}
+
+func (b Block) resolve(family Family) (connection, error) {
+	insecure, err := flag(b.Insecure, "KUBE_INSECURE", false)
+	if err != nil {
+		return connection{}, err
+	}
+	resolved := connection{InCluster: true}
+	server, user := &resolved.Overrides.ClusterInfo, &resolved.Overrides.AuthInfo
+	server.InsecureSkipTLSVerify = insecure
+	server.TLSServerName = text(b.TLSServerName, "KUBE_TLS_SERVER_NAME")
+	server.ProxyURL = text(b.ProxyURL, "KUBE_PROXY_URL")
+	server.CertificateAuthorityData = []byte(text(b.CACertificate, "KUBE_CLUSTER_CA_CERT_DATA"))
+	user.ClientCertificateData = []byte(text(b.ClientCertificate, "KUBE_CLIENT_CERT_DATA"))
+	user.ClientKeyData = []byte(text(b.ClientKey, "KUBE_CLIENT_KEY_DATA"))
+	user.Token = text(b.Token, "KUBE_TOKEN")
+	user.Password = text(b.Password, "KUBE_PASSWORD")
+	user.Username = text(b.Username, "KUBE_USER")
+	if family == Manifest {
+		user.Username = text(b.Username, "KUBE_USERNAME", "KUBE_USER")
+	}
+	user.Exec = b.Exec.config()
+
+	if server.Server = text(b.Host, "KUBE_HOST"); server.Server != "" && !strings.Contains(server.Server, "://") {
+		certificates, scheme := len(server.CertificateAuthorityData)+len(user.ClientCertificateData) > 0, "http://"
+		if family == Kubectl && (certificates || insecure) || certificates && !insecure {
+			scheme = "https://"
+		}
+		server.Server = scheme + server.Server
+	}
+
+	if family == Kubectl {
+		err = b.kubectlFiles(&resolved)
+	} else if path := text(b.ConfigPath, "KUBE_CONFIG_PATH"); path != "" {
+		resolved.Files = []string{expandHome(path)}
+	} else {
+		resolved.Files = b.configPaths()
+	}
+	if len(resolved.Files) > 0 {
+		resolved.Overrides.CurrentContext = text(b.Context, "KUBE_CTX")
+		resolved.Overrides.Context.AuthInfo = text(b.ContextUser, "KUBE_CTX_AUTH_INFO")
+		resolved.Overrides.Context.Cluster = text(b.ContextCluster, "KUBE_CTX_CLUSTER")
+	}
+	return resolved, err
+}
+
+func (b Block) kubectlFiles(resolved *connection) error {
+	load, err := flag(b.LoadConfigFile, "KUBE_LOAD_CONFIG_FILE", true)
+	if err != nil || !load || b.Exec != nil {
+		return err
+	}
+	resolved.InCluster = false
+	if b.ConfigPath != nil && *b.ConfigPath == "" {
+		resolved.Files = b.configPaths()
+		return nil
+	}
+	path := text(b.ConfigPath, "KUBE_CONFIG", "KUBECONFIG", "KUBE_CONFIG_PATH")
+	file := expandHome(cmp.Or(path, defaultKubeconfig))
+	// With a host, the default file is only an overlay, and may be absent.
+	if _, err := os.Stat(file); err == nil || path != "" {
+		resolved.Files = []string{file}
+	}
+	return nil
+}
+
+func (b Block) configPaths() []string {
+	paths := slices.Clone(b.ConfigPaths)
+	if len(paths) == 0 {
+		paths = filepath.SplitList(os.Getenv("KUBE_CONFIG_PATHS"))
+	}
+	for i, path := range paths {
+		paths[i] = expandHome(path)
+	}
+	return paths
+}
+
+func expandHome(path string) string {
+	home, err := os.UserHomeDir()
+	if rest, ok := strings.CutPrefix(path, "~"); ok && err == nil && (rest == "" || os.IsPathSeparator(rest[0])) {
+		return home + rest
+	}
+	return path
+}
+
+func (e *Exec) config() *clientcmdapi.ExecConfig {
+	if e == nil {
+		return nil
+	}
+	config := &clientcmdapi.ExecConfig{
+		APIVersion: e.APIVersion, Command: e.Command, Args: e.Args, InteractiveMode: clientcmdapi.IfAvailableExecInteractiveMode,
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
+		config.Env = append(config.Env, clientcmdapi.ExecEnvVar{Name: name, Value: e.Env[name]})
+	}
+	return config
+}
+
+func (c connection) restConfig(family Family) (*rest.Config, error) {
+	rules := &clientcmd.ClientConfigLoadingRules{Precedence: c.Files}
+	if len(c.Files) == 1 {
+		rules.ExplicitPath = c.Files[0]
+	}
+	loaded, err := rules.Load()
+	if err != nil {
+		return nil, fmt.Errorf("cannot load the kubeconfig: %w. Check config_path and its variables", err)
+	}
+	// Unlike the deferred loader, this one never falls back to localhost.
+	config, err := clientcmd.NewNonInteractiveClientConfig(*loaded, "", &c.Overrides, rules).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		config, err = c.inCluster(family)
+	}
+	if err != nil {
+		return nil, err
+	}
+	config.UserAgent = "kubemux/" + version.Number
+	return config, nil
+}
+
+func (c connection) inCluster(family Family) (*rest.Config, error) {
+	switch {
+	case len(c.Files) > 0:
+		return nil, fmt.Errorf("the kubeconfig %s selects no cluster. Set config_context, or check that the file exists", strings.Join(c.Files, ", "))
+	case !c.InCluster:
+		return nil, errors.New("there is no kubeconfig at " + defaultKubeconfig + " and host is not set. Set config_path or host, " +
+			"or load_config_file = false for a pod's own credentials")
+	}
+	config, err := rest.InClusterConfig()
+	if errors.Is(err, rest.ErrNotInCluster) && family != Kubectl {
+		return nil, errors.New("nothing names one. Set config_path (or KUBE_CONFIG_PATH), or host with credentials. " +
+			"kubernetes_* resources do not read " + defaultKubeconfig + " or KUBECONFIG by themselves")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("host is not set, no kubeconfig is loaded, and there are no in-cluster credentials (%w). Set host", err)
+	}
+	if token := c.Overrides.AuthInfo.Token; token != "" {
+		config.BearerToken, config.BearerTokenFile = token, ""
+	}
+	return config, nil
+}

@@ -1,0 +1,201 @@
+// Package settings resolves the provider block for each family of resources, by the rules
+// of the provider that the family replaces, and connects on first use.
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+)
+
+// Family is a set of resource types that reads the provider block in one way.
+type Family int
+
+// The families.
+const (
+	// Typed is the typed kubernetes_* resources and data sources.
+	Typed Family = iota
+	// Manifest is kubernetes_manifest and its data sources.
+	Manifest
+	// Kubectl is every kubectl_* type.
+	Kubectl
+)
+
+// Block is the provider block as written. A nil argument is unset.
+type Block struct {
+	Host, Username, Password, Token                  *string
+	ClientCertificate, ClientKey, CACertificate      *string
+	ConfigPath, Context, ContextUser, ContextCluster *string
+	ProxyURL, TLSServerName, StateStorage            *string
+	ConfigPaths, IgnoreLabels, IgnoreAnnotations     []string
+	Insecure, LoadConfigFile                         *bool
+	ApplyRetryCount                                  *int64
+	Exec                                             *Exec
+	// Unknown says that an argument comes from something that is not applied yet.
+	Unknown bool
+}
+
+// Exec is a credential plugin.
+type Exec struct {
+	APIVersion, Command string
+	Args                []string
+	Env                 map[string]string
+}
+
+// ErrUnknown is returned in place of a connection while the provider block is not known.
+var ErrUnknown = explain.Problemf("Provider configuration is not known yet",
+	"The provider block depends on values that are only known after apply, so the cluster cannot be read now. "+
+		"Add depends_on to put the read off until apply, or apply the cluster first with -target")
+
+// Shared is the configured provider, as every resource sees it. Its zero value is unconfigured.
+type Shared struct {
+	current sync.Mutex
+	run     *run
+}
+
+// run is what one configuration of the provider builds up.
+type run struct {
+	block                           Block
+	storage                         Storage
+	patience                        time.Duration
+	applyRetries                    int64
+	ignoreLabels, ignoreAnnotations []*regexp.Regexp
+	engines                         [Kubectl + 1]func() (*engine.Engine, error)
+	connections                     sync.Map
+	refreshed                       sync.Map
+}
+
+// Configure takes the provider block. It reads no file and makes no request.
+func (s *Shared) Configure(block Block) error {
+	next := &run{block: block}
+	var errs [5]error
+	next.storage, errs[0] = parseStorage(text(block.StateStorage, "KUBEMUX_STATE_STORAGE"))
+	next.patience, errs[1] = patience()
+	next.applyRetries, errs[2] = applyRetries(block)
+	next.ignoreLabels, errs[3] = compile("ignore_labels", block.IgnoreLabels)
+	next.ignoreAnnotations, errs[4] = compile("ignore_annotations", block.IgnoreAnnotations)
+	if err := errors.Join(errs[:]...); err != nil {
+		return explain.Problemf("Invalid provider configuration", "%v", err)
+	}
+	for family := range next.engines {
+		next.engines[family] = sync.OnceValues(func() (*engine.Engine, error) { return next.connect(Family(family)) })
+	}
+	s.current.Lock()
+	defer s.current.Unlock()
+	s.run = next
+	return nil
+}
+
+func (s *Shared) now() *run {
+	s.current.Lock()
+	defer s.current.Unlock()
+	if s.run == nil {
+		return &run{block: Block{Unknown: true}, storage: StorageFull}
+	}
+	return s.run
+}
+
+// Engine returns the family's engine, or ErrUnknown.
+func (s *Shared) Engine(family Family) (*engine.Engine, error) {
+	run := s.now()
+	if run.block.Unknown {
+		return nil, ErrUnknown
+	}
+	return run.engines[family]()
+}
+
+// Storage returns how bodies are kept in state. Until the provider is configured, they stay as they are.
+func (s *Shared) Storage() Storage { return s.now().storage }
+
+// ApplyRetries returns how often kubectl_manifest repeats an apply after any error.
+func (s *Shared) ApplyRetries() int64 { return s.now().applyRetries }
+
+// IgnoreLabels returns the patterns of the label keys that typed resources do not read.
+func (s *Shared) IgnoreLabels() []*regexp.Regexp { return s.now().ignoreLabels }
+
+// IgnoreAnnotations returns the patterns of the annotation keys that typed resources do not read.
+func (s *Shared) IgnoreAnnotations() []*regexp.Regexp { return s.now().ignoreAnnotations }
+
+// MarkRefreshed notes that this run has refreshed the object with a UID.
+func (s *Shared) MarkRefreshed(uid string) { s.now().refreshed.Store(uid, true) }
+
+// Refreshed reports whether this run has refreshed an object. Terraform plans each change
+// again while it applies, without a refresh, and an update must not then turn into a replacement.
+func (s *Shared) Refreshed(uid string) bool {
+	_, refreshed := s.now().refreshed.Load(uid)
+	return refreshed
+}
+
+func patience() (time.Duration, error) {
+	value := os.Getenv("KUBEMUX_RETRY_TIMEOUT")
+	if value == "" {
+		return cluster.DefaultPatience, nil
+	}
+	duration, err := time.ParseDuration(value)
+	if err != nil || duration < time.Second {
+		return 0, fmt.Errorf("KUBEMUX_RETRY_TIMEOUT is %q. Set it to a duration of 1s or more, such as 2m", value)
+	}
+	return duration, nil
+}
+
+func applyRetries(block Block) (int64, error) {
+	// This variable beats its argument, as in the kubectl providers.
+	const name = "KUBECTL_PROVIDER_APPLY_RETRY_COUNT"
+	value := os.Getenv(name)
+	if value == "" {
+		return *cmp.Or(block.ApplyRetryCount, new(int64)), nil
+	}
+	count, err := strconv.ParseUint(value, 10, 31)
+	if err != nil {
+		return 0, fmt.Errorf("%s is %q. Set it to a number of 0 or more", name, value)
+	}
+	return int64(count), nil
+}
+
+func compile(argument string, patterns []string) ([]*regexp.Regexp, error) {
+	compiled := make([]*regexp.Regexp, len(patterns))
+	for i, pattern := range patterns {
+		var err error
+		if compiled[i], err = regexp.Compile(pattern); err != nil {
+			return nil, fmt.Errorf("%s holds an invalid regular expression: %w", argument, err)
+		}
+	}
+	return compiled, nil
+}
+
+// text returns an argument, or if it is unset the first of the variables that has a value.
+func text(argument *string, variables ...string) string {
+	if argument != nil {
+		return *argument
+	}
+	for _, name := range variables {
+		if value := os.Getenv(name); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+func flag(argument *bool, variable string, otherwise bool) (bool, error) {
+	if argument != nil {
+		return *argument, nil
+	}
+	value := os.Getenv(variable)
+	if value == "" {
+		return otherwise, nil
+	}
+	parsed, err := strconv.ParseBool(value)
+	if err != nil {
+		return false, fmt.Errorf("%s is %q. Set it to true or false", variable, value)
+	}
+	return parsed, nil
+}

@@ -1,0 +1,95 @@
+package kubectl
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+)
+
+// Arguments holds what kubectl_manifest and kubectl_manifests have in common.
+// It is exported so that the framework can fill it when embedded.
+type Arguments struct {
+	YAMLBody          types.String `tfsdk:"yaml_body"`
+	OverrideNamespace types.String `tfsdk:"override_namespace"`
+	FieldManager      types.String `tfsdk:"field_manager"`
+	ForceConflicts    types.Bool   `tfsdk:"force_conflicts"`
+	ApplyOnly         types.Bool   `tfsdk:"apply_only"`
+	IgnoreFields      types.List   `tfsdk:"ignore_fields"`
+	SensitiveFields   types.List   `tfsdk:"sensitive_fields"`
+	Wait              types.Bool   `tfsdk:"wait"`
+	WaitForRollout    types.Bool   `tfsdk:"wait_for_rollout"`
+	DeleteCascade     types.String `tfsdk:"delete_cascade"`
+	ValidateSchema    types.Bool   `tfsdk:"validate_schema"`
+	Timeouts          types.Object `tfsdk:"timeouts"`
+	ID                types.String `tfsdk:"id"`
+	LastChange        types.String `tfsdk:"last_change"`
+}
+
+// settle decides the arguments that the config leaves unset and that have no default. They
+// are null, unless state holds the empty value, as some incumbents store it.
+func (a *Arguments) settle(config, state Arguments) {
+	a.OverrideNamespace = unset(config.OverrideNamespace, state.OverrideNamespace, state.OverrideNamespace.ValueString() == "")
+	a.Wait = unset(config.Wait, state.Wait, !state.Wait.ValueBool())
+	a.IgnoreFields = unsetList(config.IgnoreFields, state.IgnoreFields)
+	a.SensitiveFields = unsetList(config.SensitiveFields, state.SensitiveFields)
+}
+
+func unset[T interface{ IsNull() bool }](config, state T, stateIsEmpty bool) T {
+	if config.IsNull() && !state.IsNull() && stateIsEmpty {
+		return state
+	}
+	return config
+}
+
+func unsetList(config, state types.List) types.List {
+	return unset(config, state, len(state.Elements()) == 0)
+}
+
+func (a Arguments) ignored() object.Patterns {
+	return object.NewPatterns(lifecycle.Strings(a.IgnoreFields)...)
+}
+
+// placed returns the object with override_namespace applied. It shares all else with its argument.
+func (a Arguments) placed(o object.Object) object.Object {
+	namespace := a.OverrideNamespace.ValueString()
+	if namespace == "" {
+		return o
+	}
+	moved := object.Object{"metadata": object.CopyValue(o["metadata"])}
+	moved.Set(namespace, "metadata", "namespace")
+	for key, value := range o {
+		if key != "metadata" {
+			moved[key] = value
+		}
+	}
+	return moved
+}
+
+func (a Arguments) serverSide() engine.Method {
+	return engine.Method{ServerSide: true, Manager: cmp.Or(a.FieldManager.ValueString(), defaultManager)}
+}
+
+func (a Arguments) deletion(uid string) engine.DeleteOptions {
+	propagation := "Background"
+	if a.Wait.ValueBool() {
+		propagation = "Foreground"
+	}
+	return engine.DeleteOptions{UID: uid, Propagation: cmp.Or(a.DeleteCascade.ValueString(), propagation), Wait: a.Wait.ValueBool()}
+}
+
+func (a Arguments) deadline(ctx context.Context, operation string) (context.Context, context.CancelFunc) {
+	limit := func(name string) types.String {
+		configured, _ := a.Timeouts.Attributes()[name].(types.String)
+		return configured
+	}
+	// gavinbunney/kubectl has only the create timeout, and waits that long on updates too.
+	if operation == "update" && limit("update").IsNull() {
+		operation = "create"
+	}
+	return lifecycle.Deadline(ctx, limit(operation), lifecycle.DefaultTimeout)
+}

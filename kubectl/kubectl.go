@@ -1,0 +1,56 @@
+// Package kubectl serves the kubectl_* resources and data sources.
+package kubectl
+
+import (
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
+)
+
+const manifestType = "kubectl_manifest"
+
+func newLifecycle(shared *settings.Shared) lifecycle.Lifecycle {
+	return lifecycle.Lifecycle{Shared: shared, Family: settings.Kubectl, Advice: explain.Advice{
+		Type: manifestType, ImportID: object.Ref.ID, Force: "force_conflicts = true", Replace: ", or set force_new = true",
+	}}
+}
+
+// Resources returns the family's resources.
+func Resources(shared *settings.Shared) []func() resource.Resource {
+	l := newLifecycle(shared)
+	return []func() resource.Resource{
+		func() resource.Resource { return manifestResource{l} },
+	}
+}
+
+// DataSources returns the family's data sources.
+func DataSources(shared *settings.Shared) []func() datasource.DataSource {
+	return nil
+}
+
+// EphemeralResources returns the family's ephemeral resources.
+func EphemeralResources(shared *settings.Shared) []func() ephemeral.EphemeralResource {
+	return nil
+}
+
+// Layouts describes the resources that hold bodies.
+func Layouts(typed lifecycle.TypedKind) map[string]packing.Layout {
+	return map[string]packing.Layout{
+		manifestType: {
+			Version: manifestVersion, Attribute: "yaml_body", Codec: textCodec{}, Upgrade: upgradeManifest,
+			Move: func(x *packing.Exchange, sourceType string, source packing.State) (packing.State, error) {
+				ref, err := lifecycle.Move(x, typed, sourceType, source)
+				if err != nil {
+					return nil, err
+				}
+				return movedState(ref)
+			},
+		},
+	}
+}

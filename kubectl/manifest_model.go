@@ -1,0 +1,170 @@
+package kubectl
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/body"
+	"github.com/kubemux/terraform-provider-kubemux/internal/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
+	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
+)
+
+type manifestModel struct {
+	Arguments
+	WriteOnly         types.String `tfsdk:"yaml_body_wo"`
+	ServerSideApply   types.Bool   `tfsdk:"server_side_apply"`
+	ForceNew          types.Bool   `tfsdk:"force_new"`
+	UpgradeAPIVersion types.Bool   `tfsdk:"upgrade_api_version"`
+	DriftEngine       types.String `tfsdk:"drift_engine"`
+	ShowDriftValues   types.String `tfsdk:"show_drift_values"`
+	MaskPaths         types.List   `tfsdk:"mask_paths"`
+	WaitFor           types.List   `tfsdk:"wait_for"`
+	Results
+}
+
+// Results holds the computed attributes of kubectl_manifest.
+// It is exported so that the framework can fill it when embedded.
+type Results struct {
+	APIVersion  types.String `tfsdk:"api_version"`
+	Kind        types.String `tfsdk:"kind"`
+	Name        types.String `tfsdk:"name"`
+	Namespace   types.String `tfsdk:"namespace"`
+	UID         types.String `tfsdk:"uid"`
+	LiveUID     types.String `tfsdk:"live_uid"`
+	Drift       types.String `tfsdk:"drift"`
+	Parsed      types.String `tfsdk:"yaml_body_parsed"`
+	Applied     types.String `tfsdk:"yaml_incluster"`
+	LiveApplied types.String `tfsdk:"live_manifest_incluster"`
+}
+
+func (m manifestModel) ref() object.Ref {
+	return object.Ref{
+		APIVersion: m.APIVersion.ValueString(), Kind: m.Kind.ValueString(),
+		Namespace: m.Namespace.ValueString(), Name: m.Name.ValueString(),
+	}
+}
+
+func (m *manifestModel) setRef(ref object.Ref) {
+	m.APIVersion, m.Kind, m.Name = types.StringValue(ref.APIVersion), types.StringValue(ref.Kind), types.StringValue(ref.Name)
+	m.Namespace = lifecycle.StringOrNull(ref.Namespace)
+}
+
+// confidential reports whether the body is given as yaml_body_wo.
+func (m manifestModel) confidential() bool { return m.YAMLBody.IsNull() }
+
+func (m manifestModel) large() bool {
+	_, packed := stubDigest(m.YAMLBody.ValueString())
+	return packed || len(m.YAMLBody.ValueString()) >= body.Threshold
+}
+
+func (m manifestModel) mask(others ...manifestModel) drift.Mask {
+	fields, globs := lifecycle.Strings(m.SensitiveFields), lifecycle.Strings(m.MaskPaths)
+	for _, other := range others {
+		fields, globs = append(fields, lifecycle.Strings(other.SensitiveFields)...), append(globs, lifecycle.Strings(other.MaskPaths)...)
+	}
+	return drift.MaskFor(m.ref(), fields, globs)
+}
+
+// parse reads the body, from the config or from private state.
+func (m manifestModel) parse(ctx context.Context) (object.Parsed, error) {
+	text := tfvalue.Text(m.WriteOnly.ValueString())
+	var err error
+	if m.confidential() && m.WriteOnly.IsNull() {
+		err = packing.ErrNoBody
+	} else if !m.confidential() {
+		text, err = packing.From(ctx).Expand(tfvalue.Text(m.YAMLBody.ValueString()))
+	}
+	if err != nil {
+		return object.Parsed{}, err
+	}
+	parsed, err := parseManifest(text.Text)
+	if err != nil {
+		return parsed, err
+	}
+	parsed.Object = m.placed(parsed.Object)
+	m.setRef(parsed.Object.Ref())
+	if notice.Hide(ctx, m.mask().Secrets(parsed.Object)...); m.confidential() {
+		hideContent(ctx, parsed.Object)
+	}
+	return parsed, nil
+}
+
+// hideContent keeps every value of an object, but for its identity, out of messages.
+func hideContent(ctx context.Context, o object.Object) {
+	content := maps.Clone(o)
+	content["metadata"] = []any{o.Field("metadata", "labels"), o.Field("metadata", "annotations")}
+	ref := o.Ref()
+	notice.Hide(ctx, slices.DeleteFunc(object.Spellings(map[string]any(content)), func(value string) bool {
+		return slices.Contains([]string{ref.APIVersion, ref.Kind, ref.Namespace, ref.Name, "true", "false"}, value)
+	})...)
+}
+
+// body describes the model's object. A stored write-only body is known only by the record's digest.
+func (m manifestModel) body(ctx context.Context, record *lifecycle.Record) lifecycle.Body {
+	b := lifecycle.Body{
+		Ref: m.ref(), Large: m.large(), Ignore: m.ignored(),
+		Load: func() (object.Object, error) {
+			parsed, err := m.parse(ctx)
+			return parsed.Object, err
+		},
+	}
+	switch {
+	case !m.confidential():
+		b.Digest = digestOf(m.YAMLBody.ValueString())
+		b.Describe = func(changes []drift.Change) []string { return drift.Lines(changes, m.mask()) }
+	case m.WriteOnly.IsNull():
+		b.Digest = body.Digest(record.Written)
+	default:
+		b.Digest = saltedDigest(record, digestOf(m.WriteOnly.ValueString()))
+	}
+	return b
+}
+
+func saltedDigest(record *lifecycle.Record, digest body.Digest) body.Digest {
+	return body.Digest(drift.Digest(record.UID, digest))
+}
+
+func (m manifestModel) method() engine.Method {
+	if m.ServerSideApply.ValueBool() {
+		return m.serverSide()
+	}
+	return engine.Method{}
+}
+
+func (m manifestModel) options(state manifestModel) engine.ApplyOptions {
+	return engine.ApplyOptions{
+		Method: m.method(), Past: engine.Past{Method: state.method()}, Force: m.ForceConflicts.ValueBool(), Ignore: m.ignored(),
+	}
+}
+
+// render returns yaml_body_parsed.
+func (m manifestModel) render(o object.Object) (types.String, error) {
+	if m.confidential() || m.large() {
+		return types.StringValue(summary(o.Ref())), nil
+	}
+	text, err := object.YAML(drift.MaskFor(o.Ref(), lifecycle.Strings(m.SensitiveFields), nil).Redact(nil, map[string]any(o)))
+	return types.StringValue(tfvalue.FromFree(text).Text), err
+}
+
+// renderDrift returns the drift attribute.
+func (m manifestModel) renderDrift(changes []drift.Change, salt string) string {
+	return drift.Tree(changes, func(change drift.Change) string {
+		switch m.ShowDriftValues.ValueString() {
+		case "full":
+			return strings.TrimPrefix(drift.Lines([]drift.Change{change}, m.mask())[0], change.Path.String()+": ")
+		case "hash":
+			hash := func(value any) string { return drift.Digest(salt, m.mask().Redact(change.Path, value))[:8] }
+			return hash(change.Old) + " -> " + hash(change.New)
+		}
+		return "changed"
+	})
+}

@@ -1,0 +1,81 @@
+package kubectl
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"k8s.io/utils/lru"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/body"
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+)
+
+// recent holds the last large bodies: packing, the plan and the apply each need the same one.
+var recent = sync.OnceValue(func() *lru.Cache { return lru.New(12) })
+
+// parseManifest reads the first document of a yaml_body. The object is shared: do not change it.
+func parseManifest(text string) (object.Parsed, error) {
+	if len(text) < body.Threshold {
+		return parseFirst(text)
+	}
+	if cached, ok := recent().Get(text); ok {
+		parsed, _ := cached.(object.Parsed)
+		return parsed, nil
+	}
+	parsed, err := parseFirst(text)
+	if err == nil {
+		recent().Add(text, parsed)
+	}
+	return parsed, err
+}
+
+func parseFirst(text string) (object.Parsed, error) {
+	documents, err := object.Split(text)
+	if err == nil && len(documents) == 0 {
+		err = object.ErrEmpty
+	}
+	if err != nil {
+		return object.Parsed{}, invalidYAML("yaml_body", err)
+	}
+	parsed, err := documents[0].Parse()
+	if err == nil {
+		err = checkIdentity(parsed)
+	}
+	if err != nil {
+		return object.Parsed{}, invalidYAML("yaml_body", err)
+	}
+	if len(documents) > 1 {
+		parsed.Warnings = append(parsed.Warnings, leftOut(documents[1:]))
+	}
+	return parsed, nil
+}
+
+func checkIdentity(parsed object.Parsed) error {
+	if err := parsed.Object.CheckIdentity(); err != nil {
+		return fmt.Errorf("line %d: %w", parsed.Line, err)
+	}
+	return nil
+}
+
+func invalidYAML(source string, err error) error {
+	return explain.Problemf("Invalid YAML", "In %s, %v", source, err)
+}
+
+func leftOut(documents []object.Document) string {
+	const shown = 10
+	var names []string
+	for _, document := range documents[:min(len(documents), shown)] {
+		name := "the document"
+		if parsed, err := document.Parse(); err == nil {
+			name = parsed.Object.Ref().String()
+		}
+		names = append(names, fmt.Sprintf("%s (line %d)", name, document.Line))
+	}
+	if len(documents) > shown {
+		names = append(names, fmt.Sprintf("%d more", len(documents)-shown))
+	}
+	return "only the first document is applied. Left out: " + strings.Join(names, ", ") +
+		". Use kubectl_manifests for several documents, or for_each over kubectl_file_documents"
+}

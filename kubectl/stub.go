@@ -1,0 +1,95 @@
+package kubectl
+
+import (
+	"strings"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/body"
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
+	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
+)
+
+const (
+	stubHeader = "# A stub. The body is packed, and a cluster refuses this text.\n"
+	stubLabel  = "kubemux.io/packed"
+)
+
+// textCodec packs a yaml_body. Its stub is the object's identity, with the marker as a label.
+type textCodec struct {
+	// bundle says that the text holds many objects, so that its stub names none of them.
+	bundle bool
+}
+
+func (c textCodec) Pack(value, prior tfvalue.Value, storage settings.Storage, keep func([]byte) body.Digest) tfvalue.Value {
+	if value.Kind != tfvalue.String || len(value.Text) < body.Threshold ||
+		!storage.Packs(c.bundle || strings.Contains(value.Text, "CustomResourceDefinition")) {
+		return value
+	}
+	digest := keep([]byte(value.Text))
+	if known, packed := stubDigest(prior.Text); packed && known == digest && c.Keeps(prior, storage) {
+		return prior
+	}
+	ref := object.Ref{APIVersion: "v1", Kind: "ConfigMap", Name: "kubemux-bundle"}
+	if !c.bundle {
+		parsed, err := parseManifest(value.Text)
+		// The plan reports what is wrong with a body that cannot be read.
+		if ref = parsed.Object.Ref(); err != nil || !storage.Packs(ref.IsCRD()) {
+			return value
+		}
+	}
+	return tfvalue.Text(stubHeader + unusable(ref, digest.Marker()))
+}
+
+func (textCodec) Unpack(stub tfvalue.Value, find func(body.Digest) ([]byte, error)) (tfvalue.Value, error) {
+	digest, packed := stubDigest(stub.Text)
+	if !packed {
+		return stub, nil
+	}
+	text, err := find(digest)
+	return tfvalue.Text(string(text)), err
+}
+
+func (textCodec) Digests(value tfvalue.Value) []body.Digest {
+	if digest, packed := stubDigest(value.Text); packed {
+		return []body.Digest{digest}
+	}
+	return nil
+}
+
+func (c textCodec) Keeps(stub tfvalue.Value, storage settings.Storage) bool {
+	return storage.Packs(c.bundle || strings.Contains(stub.Text, "\nkind: CustomResourceDefinition\n"))
+}
+
+func stubDigest(text string) (body.Digest, bool) {
+	if !strings.HasPrefix(text, stubHeader) || len(text) >= body.Threshold {
+		return "", false
+	}
+	if digests := body.Markers(text); len(digests) == 1 {
+		return digests[0], true
+	}
+	return "", false
+}
+
+// digestOf returns the digest of a body, or of the body that a stub stands for.
+func digestOf(text string) body.Digest {
+	if digest, packed := stubDigest(text); packed {
+		return digest
+	}
+	return body.Sum([]byte(text))
+}
+
+// unusable renders an identity with a label value that no API server accepts.
+func unusable(ref object.Ref, label string) string {
+	outline := lifecycle.Outline(ref)
+	outline.Set(label, "metadata", "labels", stubLabel)
+	// An outline holds only strings, which always render.
+	text, _ := object.YAML(outline)
+	return text
+}
+
+// summary stands in for yaml_body_parsed where that would be large, or must not be shown.
+// It is the same for every version of a body, so it never clutters a plan.
+func summary(ref object.Ref) string {
+	return "# Only the identity is shown. A cluster refuses this text.\n" + unusable(ref, "kubemux:summary")
+}

@@ -1,0 +1,64 @@
+package kubectl
+
+import (
+	"context"
+	"regexp"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/ready"
+)
+
+// Descriptions of the wait_for block, which a resource, a data source and an ephemeral resource declare.
+const (
+	aboutField     = "A value to wait for."
+	aboutKey       = "Path of the value, such as `status.phase`, `status.conditions.[0].type` or `metadata.labels[\"a.b/c\"]`."
+	aboutValue     = "The value, as text."
+	aboutValueType = "`eq`, or `regex` for an unanchored regular expression. Defaults to `eq`."
+	aboutCondition = "A condition to wait for."
+	aboutType      = "The condition's type, such as `Ready`."
+	aboutStatus    = "The condition's status, such as `True`."
+)
+
+type waitForModel struct {
+	Fields []struct {
+		Key       string       `tfsdk:"key"`
+		Value     string       `tfsdk:"value"`
+		ValueType types.String `tfsdk:"value_type"`
+	} `tfsdk:"field"`
+	Conditions []struct {
+		Type   string `tfsdk:"type"`
+		Status string `tfsdk:"status"`
+	} `tfsdk:"condition"`
+}
+
+// waitChecks turns a wait_for block into checks. It has none while any part of the block is unknown.
+func waitChecks(ctx context.Context, block types.List) ([]ready.Check, error) {
+	var models []waitForModel
+	if len(block.Elements()) == 0 || block.ElementsAs(ctx, &models, false).HasError() {
+		return nil, nil
+	}
+	var checks []ready.Check
+	for _, field := range models[0].Fields {
+		path, err := object.ParsePath(field.Key)
+		matches := func(text string) bool { return text == field.Value }
+		if err == nil && field.ValueType.ValueString() == "regex" {
+			var pattern *regexp.Regexp
+			pattern, err = regexp.Compile(field.Value)
+			matches = pattern.MatchString
+		}
+		if err != nil {
+			return nil, explain.Problemf("Invalid wait_for block", "In the field %s: %v", field.Key, err)
+		}
+		checks = append(checks, ready.Field(path, matches))
+	}
+	for _, condition := range models[0].Conditions {
+		checks = append(checks, ready.Condition(condition.Type, condition.Status))
+	}
+	if len(checks) == 0 {
+		return nil, explain.Problemf("Invalid wait_for block", "wait_for is empty. Add at least one field or condition block, or remove it")
+	}
+	return checks, nil
+}
