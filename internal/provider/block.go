@@ -1,0 +1,162 @@
+package provider
+
+import (
+	"context"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
+)
+
+func (*framework) Schema(_ context.Context, _ provider.SchemaRequest, response *provider.SchemaResponse) {
+	text := func(description string) schema.StringAttribute {
+		return schema.StringAttribute{Optional: true, MarkdownDescription: description}
+	}
+	secret := func(description string) schema.Attribute {
+		return schema.StringAttribute{Optional: true, Sensitive: true, MarkdownDescription: description}
+	}
+	flag := func(description string) schema.Attribute {
+		return schema.BoolAttribute{Optional: true, MarkdownDescription: description}
+	}
+	texts := func(description string) schema.Attribute {
+		return schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description}
+	}
+	storage := text("How bodies of 16 KiB and more are kept in state: `auto` packs CRDs and bundles, `packed` packs all, " +
+		"`hash` keeps only their digests, and `full` keeps them as written. Defaults to `KUBEMUX_STATE_STORAGE`, else `auto`.")
+	storage.Validators = []validator.String{stringvalidator.OneOf("auto", "packed", "hash", "full")}
+	atMostOne := []validator.List{listvalidator.SizeAtMost(1)}
+
+	response.Schema = schema.Schema{
+		Attributes: map[string]schema.Attribute{
+			"host":                   text("Address of the API server. Defaults to `KUBE_HOST`."),
+			"username":               text("User for basic authentication. Defaults to `KUBE_USER`."),
+			"password":               secret("Password for basic authentication. Defaults to `KUBE_PASSWORD`."),
+			"token":                  secret("Bearer token. Defaults to `KUBE_TOKEN`."),
+			"client_certificate":     text("Client certificate, in PEM. Defaults to `KUBE_CLIENT_CERT_DATA`."),
+			"client_key":             secret("Key of the client certificate, in PEM. Defaults to `KUBE_CLIENT_KEY_DATA`."),
+			"cluster_ca_certificate": text("Certificates that the server's is checked against, in PEM. Defaults to `KUBE_CLUSTER_CA_CERT_DATA`."),
+			"insecure":               flag("Do not check the server's certificate. Defaults to `KUBE_INSECURE`, else `false`."),
+			"tls_server_name":        text("Name to expect in the server's certificate. Defaults to `KUBE_TLS_SERVER_NAME`."),
+			"proxy_url":              text("HTTP, HTTPS or SOCKS5 proxy for all requests. Defaults to `KUBE_PROXY_URL`."),
+			"config_path": text("Path of a kubeconfig. For `kubernetes_*` it defaults to `KUBE_CONFIG_PATH`, else none. " +
+				"For `kubectl_*` it defaults to `KUBE_CONFIG`, `KUBECONFIG`, `KUBE_CONFIG_PATH`, else `~/.kube/config`."),
+			"config_paths": texts("Paths of kubeconfigs to merge, used when `config_path` gives none. Defaults to `KUBE_CONFIG_PATHS`. " +
+				"`kubectl_*` reads it only with `config_path = \"\"`."),
+			"config_context":           text("Context to use from the kubeconfig. Defaults to `KUBE_CTX`."),
+			"config_context_auth_info": text("User to use from the kubeconfig. Defaults to `KUBE_CTX_AUTH_INFO`."),
+			"config_context_cluster":   text("Cluster to use from the kubeconfig. Defaults to `KUBE_CTX_CLUSTER`."),
+			"load_config_file":         flag("Whether `kubectl_*` reads a kubeconfig. Defaults to `KUBE_LOAD_CONFIG_FILE`, else `true`."),
+			"lazy_load":                flag("Accepted for compatibility. The provider always connects on first use."),
+			"apply_retry_count": schema.Int64Attribute{
+				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
+				MarkdownDescription: "How often `kubectl_manifest` repeats an apply that the cluster refused, pausing 3 to 30 seconds. " +
+					"Passing faults are retried in any case. `KUBECTL_PROVIDER_APPLY_RETRY_COUNT` overrides it. Defaults to 0.",
+			},
+			"ignore_labels":      texts("Regular expressions for the label keys that typed resources leave alone unless they are configured."),
+			"ignore_annotations": texts("Regular expressions for the annotation keys that typed resources leave alone unless they are configured."),
+			"state_storage":      storage,
+		},
+		Blocks: map[string]schema.Block{
+			"exec": schema.ListNestedBlock{
+				Validators:          atMostOne,
+				MarkdownDescription: "A program that supplies credentials. With it, `kubectl_*` reads no kubeconfig.",
+				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
+					"api_version": schema.StringAttribute{Required: true, MarkdownDescription: "Version of the protocol, such as `client.authentication.k8s.io/v1`."},
+					"command":     schema.StringAttribute{Required: true, MarkdownDescription: "The program."},
+					"args":        texts("Its arguments."),
+					"env":         schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Variables to add to its environment."},
+				}},
+			},
+			"experiments": schema.ListNestedBlock{
+				Validators:          atMostOne,
+				MarkdownDescription: "Accepted for compatibility. It has no effect.",
+				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
+					"manifest_resource": schema.BoolAttribute{
+						Optional: true, MarkdownDescription: "Has no effect.", DeprecationMessage: "kubernetes_manifest is always available. Remove this block.",
+					},
+				}},
+			},
+		},
+	}
+}
+
+type blockModel struct {
+	Host              types.String `tfsdk:"host"`
+	Username          types.String `tfsdk:"username"`
+	Password          types.String `tfsdk:"password"`
+	Token             types.String `tfsdk:"token"`
+	ClientCertificate types.String `tfsdk:"client_certificate"`
+	ClientKey         types.String `tfsdk:"client_key"`
+	CACertificate     types.String `tfsdk:"cluster_ca_certificate"`
+	Insecure          types.Bool   `tfsdk:"insecure"`
+	TLSServerName     types.String `tfsdk:"tls_server_name"`
+	ProxyURL          types.String `tfsdk:"proxy_url"`
+	ConfigPath        types.String `tfsdk:"config_path"`
+	ConfigPaths       types.List   `tfsdk:"config_paths"`
+	Context           types.String `tfsdk:"config_context"`
+	ContextUser       types.String `tfsdk:"config_context_auth_info"`
+	ContextCluster    types.String `tfsdk:"config_context_cluster"`
+	LoadConfigFile    types.Bool   `tfsdk:"load_config_file"`
+	LazyLoad          types.Bool   `tfsdk:"lazy_load"`
+	ApplyRetryCount   types.Int64  `tfsdk:"apply_retry_count"`
+	IgnoreLabels      types.List   `tfsdk:"ignore_labels"`
+	IgnoreAnnotations types.List   `tfsdk:"ignore_annotations"`
+	StateStorage      types.String `tfsdk:"state_storage"`
+	Exec              types.List   `tfsdk:"exec"`
+	Experiments       types.List   `tfsdk:"experiments"`
+}
+
+func (f *framework) Configure(ctx context.Context, request provider.ConfigureRequest, response *provider.ConfigureResponse) {
+	var m blockModel
+	if response.Diagnostics.Append(request.Config.Get(ctx, &m)...); response.Diagnostics.HasError() {
+		return
+	}
+	if m.StateStorage.IsUnknown() {
+		response.Diagnostics.AddAttributeError(path.Root("state_storage"), "Invalid provider configuration",
+			"state_storage decides what is planned, so it must be known at plan. Use a literal or a variable.")
+		return
+	}
+	block := settings.Block{
+		Host: m.Host.ValueStringPointer(), Username: m.Username.ValueStringPointer(), Password: m.Password.ValueStringPointer(),
+		Token: m.Token.ValueStringPointer(), ClientCertificate: m.ClientCertificate.ValueStringPointer(),
+		ClientKey: m.ClientKey.ValueStringPointer(), CACertificate: m.CACertificate.ValueStringPointer(),
+		Insecure: m.Insecure.ValueBoolPointer(), TLSServerName: m.TLSServerName.ValueStringPointer(), ProxyURL: m.ProxyURL.ValueStringPointer(),
+		ConfigPath: m.ConfigPath.ValueStringPointer(), ConfigPaths: lifecycle.Strings(m.ConfigPaths), Context: m.Context.ValueStringPointer(),
+		ContextUser: m.ContextUser.ValueStringPointer(), ContextCluster: m.ContextCluster.ValueStringPointer(),
+		LoadConfigFile: m.LoadConfigFile.ValueBoolPointer(), ApplyRetryCount: m.ApplyRetryCount.ValueInt64Pointer(),
+		IgnoreLabels: lifecycle.Strings(m.IgnoreLabels), IgnoreAnnotations: lifecycle.Strings(m.IgnoreAnnotations),
+		StateStorage: m.StateStorage.ValueStringPointer(), Exec: execOf(m.Exec.Elements()),
+		Unknown: !request.Config.Raw.IsFullyKnown(),
+	}
+	if block.Exec != nil && strings.HasSuffix(block.Exec.APIVersion, "/v1alpha1") {
+		response.Diagnostics.AddAttributeWarning(path.Root("exec"), "The exec protocol v1alpha1 was removed",
+			"Set api_version to client.authentication.k8s.io/v1beta1 or v1, and update the program if it lacks them.")
+	}
+	if err := f.shared.Configure(block); err != nil {
+		problem := explain.Error(err, explain.Advice{})
+		response.Diagnostics.AddError(problem.Summary, problem.Detail)
+	}
+}
+
+func execOf(blocks []attr.Value) *settings.Exec {
+	if len(blocks) == 0 {
+		return nil
+	}
+	block, _ := blocks[0].(types.Object)
+	apiVersion, _ := block.Attributes()["api_version"].(types.String)
+	command, _ := block.Attributes()["command"].(types.String)
+	args, _ := block.Attributes()["args"].(types.List)
+	env, _ := block.Attributes()["env"].(types.Map)
+	return &settings.Exec{APIVersion: apiVersion.ValueString(), Command: command.ValueString(), Args: lifecycle.Strings(args), Env: lifecycle.StringMap(env)}
+}

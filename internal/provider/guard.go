@@ -1,0 +1,62 @@
+package provider
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
+)
+
+// guard is the last thing that a diagnostic passes. It adds the warnings that the layers below
+// have noted, and takes the secrets that they have named out of every message.
+type guard struct{ packing.Inner }
+
+// maxDetail bounds a message, in characters, since a server may quote a whole object.
+const maxDetail = 6000
+
+type diagnostics = []*tfprotov6.Diagnostic
+
+func guarded[Request, Response any](ctx context.Context, request Request, call func(context.Context, Request) (*Response, error), of func(*Response) *diagnostics) (*Response, error) {
+	ctx, board := notice.Open(ctx)
+	response, err := call(ctx, request)
+	if response == nil {
+		return nil, err
+	}
+	all := of(response)
+	for _, warning := range board.Warnings() {
+		*all = append(*all, &tfprotov6.Diagnostic{Severity: tfprotov6.DiagnosticSeverityWarning, Summary: warning.Summary, Detail: warning.Detail})
+	}
+	for _, diagnostic := range *all {
+		diagnostic.Summary, diagnostic.Detail = board.Scrub(diagnostic.Summary), board.Scrub(diagnostic.Detail)
+		if text := []rune(diagnostic.Detail); len(text) > maxDetail && diagnostic.Severity == tfprotov6.DiagnosticSeverityError {
+			diagnostic.Detail = string(text[:maxDetail*2/3]) + " [...] " + string(text[len(text)-maxDetail/3:])
+		}
+	}
+	return response, err
+}
+
+func (g guard) ReadResource(ctx context.Context, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	return guarded(ctx, request, g.Inner.ReadResource, func(r *tfprotov6.ReadResourceResponse) *diagnostics { return &r.Diagnostics })
+}
+
+func (g guard) PlanResourceChange(ctx context.Context, request *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	return guarded(ctx, request, g.Inner.PlanResourceChange, func(r *tfprotov6.PlanResourceChangeResponse) *diagnostics { return &r.Diagnostics })
+}
+
+func (g guard) ApplyResourceChange(ctx context.Context, request *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
+	return guarded(ctx, request, g.Inner.ApplyResourceChange, func(r *tfprotov6.ApplyResourceChangeResponse) *diagnostics { return &r.Diagnostics })
+}
+
+func (g guard) ImportResourceState(ctx context.Context, request *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
+	return guarded(ctx, request, g.Inner.ImportResourceState, func(r *tfprotov6.ImportResourceStateResponse) *diagnostics { return &r.Diagnostics })
+}
+
+func (g guard) ReadDataSource(ctx context.Context, request *tfprotov6.ReadDataSourceRequest) (*tfprotov6.ReadDataSourceResponse, error) {
+	return guarded(ctx, request, g.Inner.ReadDataSource, func(r *tfprotov6.ReadDataSourceResponse) *diagnostics { return &r.Diagnostics })
+}
+
+func (g guard) OpenEphemeralResource(ctx context.Context, request *tfprotov6.OpenEphemeralResourceRequest) (*tfprotov6.OpenEphemeralResourceResponse, error) {
+	return guarded(ctx, request, g.Inner.OpenEphemeralResource, func(r *tfprotov6.OpenEphemeralResourceResponse) *diagnostics { return &r.Diagnostics })
+}

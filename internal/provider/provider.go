@@ -1,0 +1,121 @@
+// Package provider joins the three families of resources into one protocol 6 server.
+package provider
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-framework/function"
+	"github.com/hashicorp/terraform-plugin-framework/list"
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-mux/tf5to6server"
+	"github.com/hashicorp/terraform-plugin-mux/tf6muxserver"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
+	"github.com/kubemux/terraform-provider-kubemux/internal/version"
+	"github.com/kubemux/terraform-provider-kubemux/kubectl"
+	"github.com/kubemux/terraform-provider-kubemux/legacy"
+	"github.com/kubemux/terraform-provider-kubemux/manifest"
+)
+
+// Name is the type under which the provider is installed. It decides what is served.
+type Name string
+
+// The two names.
+const (
+	// Kubernetes serves everything.
+	Kubernetes Name = "kubernetes"
+	// Kubectl serves only kubectl_*, which spares its users the schemas of the typed resources.
+	Kubectl Name = "kubectl"
+)
+
+// NameOf returns the name under which a binary runs.
+func NameOf(executable string) Name {
+	if strings.HasPrefix(filepath.Base(executable), "terraform-provider-kubectl") {
+		return Kubectl
+	}
+	return Kubernetes
+}
+
+// Layouts describes every resource type that holds a body.
+func Layouts() map[string]packing.Layout {
+	layouts := kubectl.Layouts(legacy.KindOf)
+	maps.Copy(layouts, manifest.Layouts(legacy.KindOf))
+	return layouts
+}
+
+// New returns the provider's server. It builds no schema and reads no file until asked.
+func New(ctx context.Context, name Name) (tfprotov6.ProviderServer, error) {
+	shared := &settings.Shared{}
+	inner, _ := providerserver.NewProtocol6(&framework{name: name, shared: shared})().(packing.Inner)
+	servers := []func() tfprotov6.ProviderServer{
+		func() tfprotov6.ProviderServer {
+			return packing.Server{Inner: inner, Shared: shared, Layouts: Layouts()}
+		},
+	}
+	if name != Kubectl {
+		typed, err := tf5to6server.UpgradeServer(ctx, legacy.Server(shared))
+		if err != nil {
+			return nil, err
+		}
+		servers = append(servers, func() tfprotov6.ProviderServer { return typed })
+	}
+	mux, err := tf6muxserver.NewMuxServer(ctx, servers...)
+	if err != nil {
+		return nil, err
+	}
+	return guard{mux}, nil
+}
+
+// framework is the plugin framework's half of the mux. It alone declares the provider block.
+type framework struct {
+	name   Name
+	shared *settings.Shared
+}
+
+var (
+	_ provider.ProviderWithEphemeralResources = (*framework)(nil)
+	_ provider.ProviderWithFunctions          = (*framework)(nil)
+	_ provider.ProviderWithListResources      = (*framework)(nil)
+)
+
+func (f *framework) Metadata(_ context.Context, _ provider.MetadataRequest, response *provider.MetadataResponse) {
+	response.TypeName, response.Version = string(f.name), version.Number
+}
+
+// served returns the kubectl family's part, with the others unless the name rules them out.
+func served[T any](name Name, kubectlPart []T, others ...[]T) []T {
+	if name == Kubectl {
+		return kubectlPart
+	}
+	return slices.Concat(append(others, kubectlPart)...)
+}
+
+func (f *framework) Resources(context.Context) []func() resource.Resource {
+	return served(f.name, kubectl.Resources(f.shared), manifest.Resources(f.shared), legacy.FrameworkResources(f.shared))
+}
+
+func (f *framework) DataSources(context.Context) []func() datasource.DataSource {
+	return served(f.name, kubectl.DataSources(f.shared), manifest.DataSources(f.shared))
+}
+
+func (f *framework) EphemeralResources(context.Context) []func() ephemeral.EphemeralResource {
+	return served(f.name, kubectl.EphemeralResources(f.shared), legacy.EphemeralResources(f.shared))
+}
+
+func (f *framework) Functions(context.Context) []func() function.Function {
+	return served(f.name, nil, manifest.Functions())
+}
+
+func (f *framework) ListResources(context.Context) []func() list.ListResource {
+	return served(f.name, nil, manifest.ListResources(f.shared))
+}
