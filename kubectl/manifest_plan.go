@@ -3,9 +3,7 @@ package kubectl
 import (
 	"context"
 	"errors"
-	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -60,12 +58,6 @@ func (m manifestModel) bodyKnown() bool {
 	return !m.YAMLBody.IsUnknown() && !m.WriteOnly.IsUnknown() && !m.OverrideNamespace.IsUnknown()
 }
 
-func listsKnown(lists ...types.List) bool {
-	return !slices.ContainsFunc(lists, func(list types.List) bool {
-		return list.IsUnknown() || slices.ContainsFunc(list.Elements(), attr.Value.IsUnknown)
-	})
-}
-
 // describe fills in what the body says of itself.
 func (m *manifestModel) describe(ctx context.Context) error {
 	if !m.bodyKnown() {
@@ -87,7 +79,7 @@ func (m *manifestModel) describe(ctx context.Context) error {
 	for _, warning := range parsed.Warnings {
 		notice.Warn(ctx, "Questionable YAML", m.ref().String()+": "+warning+".")
 	}
-	if m.Parsed, err = m.render(parsed.Object); !listsKnown(m.SensitiveFields) {
+	if m.Parsed, err = m.render(parsed.Object); !lifecycle.Known(ctx, m.SensitiveFields) {
 		m.Parsed = unknown
 	}
 	return err
@@ -129,7 +121,7 @@ func (r manifestResource) planUpdate(ctx context.Context, plan *manifestModel, s
 		}
 	case lifecycle.Store:
 	}
-	if plan.LastChange = verdict.Changed(state.LastChange); !listsKnown(plan.SensitiveFields, plan.MaskPaths, plan.IgnoreFields) {
+	if plan.LastChange = verdict.Changed(state.LastChange); !lifecycle.Known(ctx, plan.SensitiveFields, plan.MaskPaths, plan.IgnoreFields) {
 		plan.LastChange = unknown
 	}
 	if plan.ref() != state.ref() {

@@ -70,13 +70,7 @@ func sharedArguments() map[string]schema.Attribute {
 }
 
 func timeoutsBlock() schema.Block {
-	attributes := map[string]schema.Attribute{}
-	for _, operation := range []string{"create", "update", "delete"} {
-		attributes[operation] = schema.StringAttribute{
-			Optional: true, Validators: lifecycle.Duration(), MarkdownDescription: "How long a " + operation + " may take, with its waits. Defaults to `10m`.",
-		}
-	}
-	return schema.SingleNestedBlock{Attributes: attributes, MarkdownDescription: "Time limits."}
+	return schema.SingleNestedBlock{Attributes: lifecycle.TimeoutAttributes(), MarkdownDescription: "Time limits."}
 }
 
 func (manifestResource) Schema(_ context.Context, _ resource.SchemaRequest, response *resource.SchemaResponse) {

@@ -3,6 +3,7 @@ package builtin
 import (
 	"reflect"
 	"strings"
+	"sync"
 )
 
 // Field is a field of an API struct, under its JSON name.
@@ -15,9 +16,16 @@ type Field struct {
 	Tag   reflect.StructTag
 }
 
+var knownFields sync.Map
+
 // Fields returns the fields that an API struct has in JSON, with inline structs flattened.
+// The result is shared: do not change it.
 func Fields(t reflect.Type) []Field {
-	var fields []Field
+	stored, _ := knownFields.Load(t)
+	fields, known := stored.([]Field)
+	if known {
+		return fields
+	}
 	for field := range t.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		switch {
@@ -27,5 +35,24 @@ func Fields(t reflect.Type) []Field {
 			fields = append(fields, Field{Name: name, Type: field.Type, Owner: t, Tag: field.Tag})
 		}
 	}
+	knownFields.Store(t, fields)
 	return fields
+}
+
+// FieldNamed finds a field by its JSON name.
+func FieldNamed(t reflect.Type, name string) (Field, bool) {
+	for _, field := range Fields(t) {
+		if field.Name == name {
+			return field, true
+		}
+	}
+	return Field{}, false
+}
+
+// Direct returns the type that a pointer points to, and any other type as it is.
+func Direct(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -89,6 +90,14 @@ func sameFields(a, b reflect.Value) bool {
 		}
 	}
 	return true
+}
+
+// Known reports whether no part of the values is unknown.
+func Known(ctx context.Context, values ...attr.Value) bool {
+	return !slices.ContainsFunc(values, func(value attr.Value) bool {
+		raw, err := value.ToTerraformValue(ctx)
+		return err != nil || !raw.IsFullyKnown()
+	})
 }
 
 // Strings returns the known elements of a list of strings.

@@ -5,12 +5,24 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 )
 
 // Valid returns a validator that refuses the strings for which a function fails.
 func Valid(description string, check func(string) error) []validator.String {
 	return []validator.String{checked{description, check}}
+}
+
+// TimeoutAttributes returns the content of a resource's timeouts block.
+func TimeoutAttributes() map[string]schema.Attribute {
+	attributes := map[string]schema.Attribute{}
+	for _, operation := range []string{"create", "update", "delete"} {
+		attributes[operation] = schema.StringAttribute{
+			Optional: true, Validators: Duration(), MarkdownDescription: "Limit for each " + operation + ", with its waits. Defaults to `10m`.",
+		}
+	}
+	return attributes
 }
 
 // Duration accepts the values of a timeouts block.

@@ -84,6 +84,26 @@ func (s Server) decode(ctx context.Context, t *translator, typeName string, stat
 	return response, err
 }
 
+// GenerateResourceConfig leaves out the dynamic attributes that are only results.
+func (s Server) GenerateResourceConfig(ctx context.Context, request *tfprotov6.GenerateResourceConfigRequest) (*tfprotov6.GenerateResourceConfigResponse, error) {
+	ctx, t := s.begin(ctx, request.TypeName, nil)
+	if t == nil {
+		return s.Inner.GenerateResourceConfig(ctx, request)
+	}
+	inner := *request
+	inner.State, _ = t.inbound(request.State, nil)
+	response, err := s.Inner.GenerateResourceConfig(ctx, &inner)
+	if err == nil {
+		response.Config, _ = t.rewrite(response.Config, t.fromHandle, func(name string, value tfvalue.Value) tfvalue.Value {
+			if name != t.layout.Attribute {
+				return tfvalue.Value{}
+			}
+			return value
+		})
+	}
+	return response, err
+}
+
 // ImportResourceState gives the import an exchange.
 func (s Server) ImportResourceState(ctx context.Context, request *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
 	ctx, t := s.begin(ctx, request.TypeName, nil)

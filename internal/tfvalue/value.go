@@ -103,9 +103,15 @@ func (v Value) With(path object.Path, part Value) Value {
 		v.Items = slices.Clone(v.Items)
 		v.Items[i] = child.With(path[1:], part)
 	default:
-		v.Fields = maps.Clone(v.Fields)
-		v.Fields[path[0].Key] = child.With(path[1:], part)
+		v = v.WithField(path[0].Key, child.With(path[1:], part))
 	}
+	return v
+}
+
+// WithField returns an object or a map with one key set.
+func (v Value) WithField(key string, field Value) Value {
+	v.Fields = maps.Clone(v.Fields)
+	v.Fields[key] = field
 	return v
 }
 

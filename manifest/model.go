@@ -1,0 +1,175 @@
+package manifest
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
+	"github.com/kubemux/terraform-provider-kubemux/internal/ready"
+	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
+)
+
+const defaultManager = "Terraform"
+
+// model holds handles in its dynamic attributes. valueOf and handleOf translate them.
+type model struct {
+	Manifest       types.Dynamic `tfsdk:"manifest"`
+	Object         types.Dynamic `tfsdk:"object"`
+	ComputedFields types.List    `tfsdk:"computed_fields"`
+	FieldManager   types.List    `tfsdk:"field_manager"`
+	Timeouts       types.List    `tfsdk:"timeouts"`
+	Wait           types.List    `tfsdk:"wait"`
+	WaitFor        types.Object  `tfsdk:"wait_for"`
+	LastChange     types.String  `tfsdk:"last_change"`
+}
+
+func valueOf(ctx context.Context, handle types.Dynamic) tfvalue.Value {
+	if handle.IsUnknown() || handle.IsUnderlyingValueUnknown() {
+		return unknown
+	}
+	if text, ok := handle.UnderlyingValue().(types.String); ok && !text.IsNull() {
+		return packing.From(ctx).Value(text.ValueString())
+	}
+	return tfvalue.Value{}
+}
+
+func handleOf(ctx context.Context, value tfvalue.Value) types.Dynamic {
+	switch value.Kind {
+	case tfvalue.Null:
+		return types.DynamicNull()
+	case tfvalue.Unknown:
+		return types.DynamicUnknown()
+	default:
+		return types.DynamicValue(types.StringValue(packing.From(ctx).Handle(value)))
+	}
+}
+
+// manifest returns the stored manifest. After an import, hashicorp/kubernetes has only object.
+func (m model) manifest(ctx context.Context) tfvalue.Value {
+	if manifest := valueOf(ctx, m.Manifest); manifest.Kind != tfvalue.Null {
+		return manifest
+	}
+	return outline(lifecycle.RefOf(valueOf(ctx, m.Object)))
+}
+
+// record returns the private state of an existing resource.
+func (m model) record(ctx context.Context) *lifecycle.Record {
+	record := lifecycle.Load(packing.From(ctx))
+	if valueOf(ctx, m.Manifest).Kind == tfvalue.Null {
+		record.Origin, record.Fresh = lifecycle.Imported, true
+	}
+	return record
+}
+
+func (m model) computedFields() []string {
+	if m.ComputedFields.IsNull() {
+		return []string{"metadata.annotations", "metadata.labels"}
+	}
+	return lifecycle.Strings(m.ComputedFields)
+}
+
+func (m model) body(ctx context.Context) lifecycle.Body {
+	stored := m.manifest(ctx)
+	digest, large := measure(stored)
+	return lifecycle.Body{
+		Ref: lifecycle.RefOf(stored), Digest: digest, Large: large, Ignore: object.NewPatterns(m.computedFields()...),
+		// Any value of the config may be sensitive, and the provider is not told.
+		Describe: drift.Paths,
+		Load: func() (object.Object, error) {
+			manifest, err := packing.From(ctx).Expand(stored)
+			if err != nil {
+				return nil, err
+			}
+			return load(ctx, manifest), nil
+		},
+	}
+}
+
+// load returns a manifest as free-form JSON, without what is never sent.
+func load(ctx context.Context, manifest tfvalue.Value) object.Object {
+	var o object.Object
+	o, _ = object.WithoutNulls(manifest.Free()).(map[string]any)
+	delete(o, "status")
+	if compiled, ok := compiledTyping(o.Ref()); ok {
+		o = coerced(o, compiled.shape)
+	} else if o["metadata"] != nil {
+		o["metadata"] = coerce(o["metadata"], metadataShape)
+	}
+	if manifest.Known() {
+		notice.Hide(ctx, o.SecretValues()...)
+	}
+	return o
+}
+
+// only returns an attribute of a block that occurs once at most.
+func only[T attr.Value](block types.List, name string) (value T) {
+	for _, element := range block.Elements() {
+		if fields, ok := element.(types.Object); ok {
+			value, _ = fields.Attributes()[name].(T)
+		}
+	}
+	return value
+}
+
+func (m model) method() engine.Method {
+	return engine.Method{ServerSide: true, Manager: cmp.Or(only[types.String](m.FieldManager, "name").ValueString(), defaultManager)}
+}
+
+func (m model) options(state model) engine.ApplyOptions {
+	return engine.ApplyOptions{
+		Method: m.method(), Past: engine.Past{Method: state.method()}, Strict: true,
+		Force: only[types.Bool](m.FieldManager, "force_conflicts").ValueBool(),
+	}
+}
+
+func (m model) deadline(ctx context.Context, operation string) (context.Context, context.CancelFunc) {
+	return lifecycle.Deadline(ctx, only[types.String](m.Timeouts, operation), lifecycle.DefaultTimeout)
+}
+
+// readiness turns the wait block into a check, which is nil if there is nothing to wait for.
+func (m model) readiness() (ready.Check, error) {
+	if fields, _ := m.WaitFor.Attributes()["fields"].(types.Map); len(fields.Elements()) > 0 {
+		checks, err := fieldChecks(fields)
+		return ready.All(checks...), err
+	}
+	checks, err := fieldChecks(only[types.Map](m.Wait, "fields"))
+	if only[types.Bool](m.Wait, "rollout").ValueBool() {
+		checks = slices.Insert(checks, 0, ready.Rollout)
+	}
+	for _, element := range only[types.List](m.Wait, "condition").Elements() {
+		condition, _ := element.(types.Object)
+		kind, _ := condition.Attributes()["type"].(types.String)
+		status, _ := condition.Attributes()["status"].(types.String)
+		checks = append(checks, ready.Condition(kind.ValueString(), cmp.Or(status.ValueString(), "True")))
+	}
+	return ready.All(checks...), err
+}
+
+func fieldChecks(fields types.Map) ([]ready.Check, error) {
+	var checks []ready.Check
+	patterns := lifecycle.StringMap(fields)
+	for _, key := range slices.Sorted(maps.Keys(patterns)) {
+		path, err := object.ParsePath(key)
+		pattern := regexp.MustCompile("")
+		if err == nil && patterns[key] != "*" {
+			pattern, err = regexp.Compile(patterns[key])
+		}
+		if err != nil {
+			return nil, explain.Problemf("Invalid wait block", "In the field %s: %v", key, err)
+		}
+		checks = append(checks, ready.Field(path, pattern.MatchString))
+	}
+	return checks, nil
+}

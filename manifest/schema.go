@@ -1,0 +1,78 @@
+package manifest
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
+)
+
+func (manifestResource) Schema(_ context.Context, _ resource.SchemaRequest, response *resource.SchemaResponse) {
+	type attributes = map[string]schema.Attribute
+	one := func(description string, attributes attributes, blocks map[string]schema.Block) schema.Block {
+		return schema.ListNestedBlock{
+			MarkdownDescription: description, Validators: []validator.List{listvalidator.SizeAtMost(1)},
+			NestedObject: schema.NestedBlockObject{Attributes: attributes, Blocks: blocks},
+		}
+	}
+	optional := func(description string) schema.Attribute {
+		return schema.StringAttribute{Optional: true, MarkdownDescription: description}
+	}
+	response.Schema = schema.Schema{
+		Version: version,
+		MarkdownDescription: "Manages one Kubernetes object, given as a Terraform value, by server-side apply. " +
+			"The cluster, the namespace and the CRD may come in the same apply.",
+		Attributes: attributes{
+			"manifest": schema.DynamicAttribute{
+				Required: true,
+				MarkdownDescription: "The object. Terraform prints it in plans, so wrap secret values in `sensitive()`. " +
+					"Where `state_storage` packs it, a marker stands in place of each packed part.",
+			},
+			"object": schema.DynamicAttribute{
+				Optional: true, Computed: true,
+				MarkdownDescription: "The object as the server holds it, with its defaults. An unset field is null. " +
+					"It lacks `status`, a Secret's values and the parts that are packed in `manifest`. Do not set it.",
+			},
+			"computed_fields": schema.ListAttribute{
+				Optional: true, ElementType: types.StringType,
+				MarkdownDescription: "Paths whose live values are not drift, such as `spec.ports[0].name` or `metadata.labels[\"a/b\"]`. " +
+					"They are still sent as configured. Defaults to `metadata.labels` and `metadata.annotations`.",
+			},
+			"wait_for": schema.ObjectAttribute{
+				Optional: true, AttributeTypes: map[string]attr.Type{"fields": types.MapType{ElemType: types.StringType}},
+				MarkdownDescription: "The same as `fields` in the `wait` block, which it overrides.",
+				DeprecationMessage:  "Use the wait block.",
+			},
+			"last_change": schema.StringAttribute{
+				Computed: true, MarkdownDescription: "The paths that the planned or the last update changes. It lists 40, and counts the rest.",
+			},
+		},
+		Blocks: map[string]schema.Block{
+			"field_manager": one("How the object is applied.", attributes{
+				"name": optional("Name of the field manager. Defaults to `Terraform`."),
+				"force_conflicts": schema.BoolAttribute{
+					Optional: true, MarkdownDescription: "Take fields that another manager owns, instead of failing. Defaults to `false`.",
+				},
+			}, nil),
+			"timeouts": one("Time limits.", lifecycle.TimeoutAttributes(), nil),
+			"wait": one("Wait after a create or update until all that is set here holds.", attributes{
+				"rollout": schema.BoolAttribute{Optional: true, MarkdownDescription: "Wait for a Deployment, DaemonSet or StatefulSet to roll out."},
+				"fields": schema.MapAttribute{
+					Optional: true, ElementType: types.StringType,
+					MarkdownDescription: "Paths, each with an unanchored regular expression that its value must match. `*` matches any value.",
+				},
+			}, map[string]schema.Block{"condition": schema.ListNestedBlock{
+				MarkdownDescription: "A condition to wait for.",
+				NestedObject: schema.NestedBlockObject{Attributes: attributes{
+					"type": optional("The condition's type, such as `Ready`."), "status": optional("The condition's status, such as `True`."),
+				}},
+			}}),
+		},
+	}
+}

@@ -1,0 +1,170 @@
+package manifest
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
+)
+
+const (
+	aboutAPIVersion = "The apiVersion, such as `apps/v1`."
+	aboutKind       = "The kind, such as `Deployment`."
+	aboutLabels     = "A label selector, such as `app=web,tier!=db`."
+	aboutFields     = "A field selector, such as `status.phase=Running`."
+	aboutNamespace  = "The namespace. For a namespaced kind it defaults to `default`."
+)
+
+// oneSource is kubernetes_resource.
+type oneSource struct{ lifecycle.Lifecycle }
+
+func (oneSource) Metadata(_ context.Context, _ datasource.MetadataRequest, response *datasource.MetadataResponse) {
+	response.TypeName = "kubernetes_resource"
+}
+
+func (oneSource) Schema(_ context.Context, _ datasource.SchemaRequest, response *datasource.SchemaResponse) {
+	response.Schema = schema.Schema{
+		MarkdownDescription: "Reads one object of any kind. It is an error if the object does not exist.",
+		Attributes: map[string]schema.Attribute{
+			"api_version": schema.StringAttribute{Required: true, MarkdownDescription: aboutAPIVersion},
+			"kind":        schema.StringAttribute{Required: true, MarkdownDescription: aboutKind},
+			"object": schema.DynamicAttribute{
+				Optional: true, Computed: true, MarkdownDescription: "The whole object, with its status. An unset field is null.",
+			},
+		},
+		Blocks: map[string]schema.Block{"metadata": schema.ListNestedBlock{
+			MarkdownDescription: "Which object to read.",
+			Validators:          []validator.List{listvalidator.IsRequired(), listvalidator.SizeBetween(1, 1)},
+			NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
+				"name":      schema.StringAttribute{Required: true, MarkdownDescription: "The name."},
+				"namespace": schema.StringAttribute{Optional: true, MarkdownDescription: aboutNamespace},
+			}},
+		}},
+	}
+}
+
+func (s oneSource) Read(ctx context.Context, request datasource.ReadRequest, response *datasource.ReadResponse) {
+	var m struct {
+		APIVersion string        `tfsdk:"api_version"`
+		Kind       string        `tfsdk:"kind"`
+		Metadata   types.List    `tfsdk:"metadata"`
+		Object     types.Dynamic `tfsdk:"object"`
+	}
+	if response.Diagnostics.Append(request.Config.Get(ctx, &m)...); response.Diagnostics.HasError() {
+		return
+	}
+	found, err := s.read(ctx, object.Ref{
+		APIVersion: m.APIVersion, Kind: m.Kind,
+		Name: only[types.String](m.Metadata, "name").ValueString(), Namespace: only[types.String](m.Metadata, "namespace").ValueString(),
+	})
+	if err == nil {
+		m.Object, err = found.Dynamic(ctx)
+	}
+	if !s.Report(&response.Diagnostics, err) {
+		response.Diagnostics.Append(response.State.Set(ctx, m)...)
+	}
+}
+
+func (s oneSource) read(ctx context.Context, ref object.Ref) (tfvalue.Value, error) {
+	eng, err := s.Engine()
+	if err != nil {
+		return tfvalue.Value{}, err
+	}
+	live, err := eng.Require(ctx, ref)
+	if err != nil {
+		return tfvalue.Value{}, err
+	}
+	kind, err := typingOf(ctx, s.Lifecycle, ref)
+	if err != nil {
+		return tfvalue.Value{}, err
+	}
+	return typed(map[string]any(live), kind.shape), nil
+}
+
+// manySource is kubernetes_resources.
+type manySource struct{ lifecycle.Lifecycle }
+
+func (manySource) Metadata(_ context.Context, _ datasource.MetadataRequest, response *datasource.MetadataResponse) {
+	response.TypeName = "kubernetes_resources"
+}
+
+func (manySource) Schema(_ context.Context, _ datasource.SchemaRequest, response *datasource.SchemaResponse) {
+	response.Schema = schema.Schema{
+		MarkdownDescription: "Lists the objects of one kind in one namespace.",
+		Attributes: map[string]schema.Attribute{
+			"api_version":    schema.StringAttribute{Required: true, MarkdownDescription: aboutAPIVersion},
+			"kind":           schema.StringAttribute{Required: true, MarkdownDescription: aboutKind},
+			"namespace":      schema.StringAttribute{Optional: true, MarkdownDescription: aboutNamespace},
+			"label_selector": schema.StringAttribute{Optional: true, MarkdownDescription: aboutLabels},
+			"field_selector": schema.StringAttribute{Optional: true, MarkdownDescription: aboutFields},
+			"limit":          schema.Int64Attribute{Optional: true, MarkdownDescription: "Return at most this many. Without it, all pages are read."},
+			"objects": schema.DynamicAttribute{
+				Optional: true, Computed: true, MarkdownDescription: "The whole objects, with their status. An unset field is null.",
+			},
+		},
+	}
+}
+
+// Selection is the arguments that pick objects from a collection.
+// It is exported so that the framework can fill it when embedded.
+type Selection struct {
+	APIVersion string       `tfsdk:"api_version"`
+	Kind       string       `tfsdk:"kind"`
+	Namespace  types.String `tfsdk:"namespace"`
+	Labels     types.String `tfsdk:"label_selector"`
+	Fields     types.String `tfsdk:"field_selector"`
+}
+
+func (s Selection) ref() object.Ref {
+	return object.Ref{APIVersion: s.APIVersion, Kind: s.Kind, Namespace: s.Namespace.ValueString()}
+}
+
+func (s Selection) query(limit int64) cluster.Query {
+	return cluster.Query{Labels: s.Labels.ValueString(), Fields: s.Fields.ValueString(), Limit: limit}
+}
+
+func (s manySource) Read(ctx context.Context, request datasource.ReadRequest, response *datasource.ReadResponse) {
+	var m struct {
+		Selection
+		Limit   types.Int64   `tfsdk:"limit"`
+		Objects types.Dynamic `tfsdk:"objects"`
+	}
+	if response.Diagnostics.Append(request.Config.Get(ctx, &m)...); response.Diagnostics.HasError() {
+		return
+	}
+	found, err := s.read(ctx, m.ref(), m.query(m.Limit.ValueInt64()))
+	if err == nil {
+		m.Objects, err = found.Dynamic(ctx)
+	}
+	if !s.Report(&response.Diagnostics, err) {
+		response.Diagnostics.Append(response.State.Set(ctx, m)...)
+	}
+}
+
+func (s manySource) read(ctx context.Context, ref object.Ref, query cluster.Query) (tfvalue.Value, error) {
+	found := tfvalue.Value{Kind: tfvalue.Tuple}
+	eng, err := s.Engine()
+	if err != nil {
+		return found, err
+	}
+	var kind typing
+	for live, err := range eng.List(ctx, ref, engine.OneNamespace, query) {
+		if err == nil && kind.shape == nil {
+			kind, err = typingOf(ctx, s.Lifecycle, ref)
+		}
+		if err != nil {
+			return found, err
+		}
+		found.Items = append(found.Items, typed(map[string]any(live), kind.shape))
+	}
+	return found, nil
+}

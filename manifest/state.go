@@ -1,0 +1,62 @@
+package manifest
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/body"
+	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
+	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
+)
+
+// withBlocks gives a state the blocks that it lacks, empty.
+func withBlocks(state packing.State) packing.State {
+	for _, name := range []string{"field_manager", "timeouts", "wait"} {
+		if state.IsNull(name) {
+			state[name] = json.RawMessage("[]")
+		}
+	}
+	return state
+}
+
+func stateValues(state packing.State) (manifest, live tfvalue.Value, err error) {
+	manifest, manifestErr := tfvalue.FromState(state["manifest"])
+	live, liveErr := tfvalue.FromState(state["object"])
+	return manifest, live, errors.Join(manifestErr, liveErr)
+}
+
+// upgrade opens the state of hashicorp/kubernetes, and our own. It takes out of object what
+// must not be there, so that the reply holds a large body once at most.
+func upgrade(x *packing.Exchange, _ int64, state packing.State) error {
+	withBlocks(state)
+	manifest, live, err := stateValues(state)
+	if manifest.Kind == tfvalue.Null {
+		manifest = live
+	}
+	if err == nil && live.HasFields() {
+		state["object"] = veiled(withoutSecrets(live), x.Stored(manifest)).State()
+	}
+	return err
+}
+
+// unpack turns a state into one that hashicorp/kubernetes reads. It types object anew when it does.
+func unpack(x *packing.Exchange, state packing.State, _ packing.Incumbent) (int64, error) {
+	delete(state, "last_change")
+	stub, live, err := stateValues(state)
+	if err != nil {
+		return 0, err
+	}
+	manifest, err := x.Expand(stub)
+	if err != nil {
+		return 0, err
+	}
+	for _, path := range parts(live) {
+		held, _ := live.At(path)
+		if _, packed := body.ParseMarker(held.Text); packed {
+			part, _ := manifest.At(path)
+			live = live.With(path, part)
+		}
+	}
+	state["manifest"], state["object"] = manifest.State(), live.State()
+	return version, nil
+}
