@@ -27,7 +27,6 @@ type Arguments struct {
 	ValidateSchema    types.Bool   `tfsdk:"validate_schema"`
 	Timeouts          types.Object `tfsdk:"timeouts"`
 	ID                types.String `tfsdk:"id"`
-	LastChange        types.String `tfsdk:"last_change"`
 }
 
 // settle decides the arguments that the config leaves unset and that have no default. They

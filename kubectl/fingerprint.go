@@ -45,7 +45,7 @@ func pairsOf(desired, live object.Object, ignore []string) pairs {
 			found[path.Dotted()] = strings.TrimSpace(fmt.Sprint(live))
 		}
 	}
-	walk(nil, map[string]any(desired), map[string]any(live))
+	walk(nil, map[string]any(desired.Sendable()), map[string]any(live))
 	return found
 }
 
@@ -69,7 +69,7 @@ func (p pairs) alekc() string { return strings.Join(p.lines(hash), "\n") }
 // untouched reports whether the live object still has the fingerprint that an incumbent took
 // when it applied. What then differs from the body is the server's doing.
 func (m manifestModel) untouched(desired, live object.Object) bool {
-	// Fingerprints do not cover stringData, so they prove nothing about a Secret.
+	// Not every incumbent's fingerprint covers stringData, so none proves anything about a Secret.
 	if m.Applied.ValueString() == "" || desired.Ref().IsSecret() {
 		return false
 	}

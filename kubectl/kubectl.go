@@ -26,24 +26,35 @@ func Resources(shared *settings.Shared) []func() resource.Resource {
 	l := newLifecycle(shared)
 	return []func() resource.Resource{
 		func() resource.Resource { return manifestResource{l} },
+		func() resource.Resource { return newBundleResource(l) },
+		func() resource.Resource { return serverVersionResource{l} },
 	}
 }
 
 // DataSources returns the family's data sources.
 func DataSources(shared *settings.Shared) []func() datasource.DataSource {
-	return nil
+	l := newLifecycle(shared)
+	return []func() datasource.DataSource{
+		newSource(l, "kubectl_file_documents", fileDocumentsSchema, readFileDocuments),
+		newSource(l, "kubectl_path_documents", pathDocumentsSchema, readPathDocuments),
+		newSource(l, "kubectl_filename_list", filenameListSchema, readFilenameList),
+		newSource(l, "kubectl_kustomize_documents", kustomizeSchema, readKustomize),
+		newSource(l, serverVersionType, serverVersionSchema, readServerVersion),
+		newSource(l, manifestType, lookupSourceSchema, readLookup),
+	}
 }
 
 // EphemeralResources returns the family's ephemeral resources.
 func EphemeralResources(shared *settings.Shared) []func() ephemeral.EphemeralResource {
-	return nil
+	return []func() ephemeral.EphemeralResource{func() ephemeral.EphemeralResource { return lookupEphemeral{newLifecycle(shared)} }}
 }
 
 // Layouts describes the resources that hold bodies.
 func Layouts(typed lifecycle.TypedKind) map[string]packing.Layout {
 	return map[string]packing.Layout{
+		bundleType: bundleLayout(),
 		manifestType: {
-			Version: manifestVersion, Attribute: "yaml_body", Codec: textCodec{}, Upgrade: upgradeManifest,
+			Version: manifestVersion, Attribute: "yaml_body", Codec: textCodec{}, Upgrade: upgradeManifest, Unpack: unpackManifest,
 			Move: func(x *packing.Exchange, sourceType string, source packing.State) (packing.State, error) {
 				ref, err := lifecycle.Move(x, typed, sourceType, source)
 				if err != nil {

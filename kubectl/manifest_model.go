@@ -28,6 +28,7 @@ type manifestModel struct {
 	ShowDriftValues   types.String `tfsdk:"show_drift_values"`
 	MaskPaths         types.List   `tfsdk:"mask_paths"`
 	WaitFor           types.List   `tfsdk:"wait_for"`
+	LastChange        types.String `tfsdk:"last_change"`
 	Results
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/drift"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
-	"github.com/kubemux/terraform-provider-kubemux/internal/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 )
@@ -76,9 +75,7 @@ func (m *manifestModel) describe(ctx context.Context) error {
 		return err
 	}
 	m.setRef(parsed.Object.Ref())
-	for _, warning := range parsed.Warnings {
-		notice.Warn(ctx, "Questionable YAML", m.ref().String()+": "+warning+".")
-	}
+	warn(ctx, "yaml_body", parsed)
 	if m.Parsed, err = m.render(parsed.Object); !lifecycle.Known(ctx, m.SensitiveFields) {
 		m.Parsed = unknown
 	}

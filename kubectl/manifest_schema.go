@@ -64,8 +64,6 @@ func sharedArguments() map[string]schema.Attribute {
 			MarkdownDescription: "Deletion propagation, `Background` or `Foreground`. Defaults to `Foreground` with `wait`, else `Background`.",
 		},
 		"validate_schema": flag(true, "Accepted for compatibility. The API server validates every write, and its warnings about unknown fields are shown."),
-		"last_change": result("What the planned or the last update changes: a line for each path, with its old and new value. " +
-			"It lists 40 paths and 120 characters of each value, and counts the rest."),
 	}
 }
 
@@ -105,6 +103,8 @@ func (manifestResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 		"uid":         result("The object's UID at the last apply."),
 		"live_uid":    result("The object's UID at the last refresh."),
 		"drift":       result("The paths that were changed outside Terraform, as YAML. Empty if there are none."),
+		"last_change": result("What the planned or the last update changes: a line for each path, with its old and new value. " +
+			"It lists 40 paths and 120 characters of each value, and counts the rest."),
 		"yaml_body_parsed": result("The body with sorted keys and masked values. For a body of 16 KiB or more, and for `yaml_body_wo`, " +
 			"it holds only the object's identity."),
 		"yaml_incluster": schema.StringAttribute{

@@ -1,6 +1,7 @@
 package kubectl
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"sync"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/body"
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/object"
 )
 
@@ -57,6 +59,16 @@ func checkIdentity(parsed object.Parsed) error {
 		return fmt.Errorf("line %d: %w", parsed.Line, err)
 	}
 	return nil
+}
+
+func repeated(parsed object.Parsed) error {
+	return fmt.Errorf("line %d: %s is there a second time. Remove or rename one of them", parsed.Line, parsed.Object.Ref())
+}
+
+func warn(ctx context.Context, source string, parsed object.Parsed) {
+	for _, warning := range parsed.Warnings {
+		notice.Warn(ctx, "Questionable YAML", fmt.Sprintf("%s: in %s, %s.", parsed.Object.Ref(), source, warning))
+	}
 }
 
 func invalidYAML(source string, err error) error {

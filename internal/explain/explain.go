@@ -25,6 +25,8 @@ type Advice struct {
 	Force string
 	// Replace names any way to ask for a replacement, beside terraform taint.
 	Replace string
+	// Immutable, if set, is the whole advice for a field that cannot change.
+	Immutable string
 }
 
 // Problem is an error that is already worded for the user.
@@ -134,6 +136,9 @@ func importAdvice(ref object.Ref, advice Advice) string {
 }
 
 func replaceAdvice(advice Advice) string {
+	if advice.Immutable != "" {
+		return advice.Immutable
+	}
 	// Terraform plans an update before it honours -replace, so that flag cannot get past a plan error.
 	return "Undo the change, or ask for a replacement, which deletes the object and all that it holds: " +
 		"run `terraform taint` on the resource" + advice.Replace + "."

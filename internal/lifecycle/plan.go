@@ -47,6 +47,8 @@ type Verdict struct {
 	Action Action
 	// Summary is the value of last_change.
 	Summary types.String
+	// Lines are the changed paths within it.
+	Lines []string
 }
 
 // Plan decides what to do with an existing resource whose config is known.
@@ -90,7 +92,7 @@ func (l Lifecycle) plan(ctx context.Context, record *Record, p Proposal) (Verdic
 	} else if !edited && !p.Restore && record.Origin == "" {
 		return Verdict{}, nil
 	}
-	return Verdict{Action: action, Summary: found.summary(ctx, record, p.New.Ref, action)}, nil
+	return Verdict{Action: action, Summary: found.summary(ctx, record, p.New.Ref, action), Lines: found.lines}, nil
 }
 
 // SameObject reports whether two references name one object. A resource that was imported or

@@ -43,7 +43,7 @@ func (d Document) Parse() (Parsed, error) {
 	if !ok && value != nil {
 		return Parsed{}, fmt.Errorf("line %d: the document is not a mapping. Start it with apiVersion, kind and metadata", parsed.Line)
 	}
-	if parsed.Object = fields; value == nil {
+	if parsed.Object = fields; len(fields) == 0 {
 		return Parsed{}, ErrEmpty
 	}
 	if parsed.Object.String("kind") == "" {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/body"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
@@ -35,6 +36,8 @@ type Exchange struct {
 	layout  Layout
 	storage settings.Storage
 	private private
+	// mu guards the unpacking of bodies: the objects of a bundle are handled side by side.
+	mu sync.Mutex
 	// bodies are those at hand: cut from the config, or unpacked and verified.
 	bodies map[body.Digest][]byte
 	// fromConfig are the bodies that the config supplied.
@@ -79,6 +82,9 @@ func frameworkPrivate(data []byte) []byte {
 	kept, _ := json.Marshal(entries)
 	return kept
 }
+
+// Foreign reports whether the private state was not written by kubemux.
+func (x *Exchange) Foreign() bool { return x.private.Format == 0 }
 
 // Record decodes what the resource last stored with SetRecord. A record that cannot be read
 // is as good as none: it is rebuilt from the cluster.
@@ -147,6 +153,8 @@ func (x *Exchange) pack(value, prior tfvalue.Value) tfvalue.Value {
 }
 
 func (x *Exchange) find(digest body.Digest) ([]byte, error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
 	if part, ok := x.bodies[digest]; ok {
 		return part, nil
 	}

@@ -47,8 +47,7 @@ type Layout struct {
 	Upgrade func(x *Exchange, version int64, state State) error
 	// Move returns the state that takes over from a resource of another type.
 	Move func(x *Exchange, sourceType string, source State) (State, error)
-	// Unpack turns a state, in place, into one that the incumbent reads, and returns its schema
-	// version. It is nil for a type that no incumbent has.
+	// Unpack turns a state, in place, into one that the incumbent reads, and returns its schema version.
 	Unpack func(x *Exchange, state State, kubectl Incumbent) (int64, error)
 }
 

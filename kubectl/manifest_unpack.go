@@ -1,0 +1,85 @@
+package kubectl
+
+import (
+	"encoding/json"
+	"errors"
+	"reflect"
+	"strings"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
+	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
+)
+
+// unpackManifest writes schema version 1, which gavinbunney 1.x and alekc 2.x have, and alekc 3 upgrades.
+func unpackManifest(x *packing.Exchange, state packing.State, incumbent packing.Incumbent) (int64, error) {
+	if state.IsNull("yaml_body") {
+		return 0, errors.New("it uses yaml_body_wo, so its body is not in state. Set yaml_body instead and apply")
+	}
+	text, err := x.Expand(tfvalue.Text(state.Text("yaml_body")))
+	if err != nil {
+		return 0, err
+	}
+	parsed, err := parseFirst(text.Text)
+	if err != nil {
+		return 0, err
+	}
+	o := parsed.Object
+	if namespace := state.Text("override_namespace"); namespace != "" {
+		o.Set(namespace, "metadata", "namespace")
+	}
+	var ignored, sensitive []string
+	_ = json.Unmarshal(state["ignore_fields"], &ignored) // Each is null or a list of strings.
+	_ = json.Unmarshal(state["sensitive_fields"], &sensitive)
+
+	// The incumbents plan an update unless these are what they would compute.
+	found := pairsOf(o, asStored(o), ignored)
+	applied := state.Text("yaml_incluster")
+	if lines := strings.Contains(applied, "="); incumbent == packing.Alekc && !lines {
+		applied = found.alekc()
+	} else if incumbent == packing.Gavinbunney && lines {
+		applied = found.gavinbunney()
+	}
+	rendered, err := object.YAML(maskedAs(incumbent, o, sensitive))
+	for name, value := range map[string]string{
+		"yaml_body": text.Text, "yaml_body_parsed": rendered, "yaml_incluster": applied, "live_manifest_incluster": applied,
+	} {
+		state[name] = object.JSON(value)
+	}
+	for _, name := range []string{"yaml_body_wo", "last_change", "drift", "drift_engine", "show_drift_values", "mask_paths"} {
+		delete(state, name)
+	}
+	return 1, err
+}
+
+// asStored guesses what the server made of a body: its quantities canonical, its zeros dropped.
+func asStored(o object.Object) object.Object {
+	sent := o.Sendable()
+	kind, compiled := builtin.Lookup(o.Ref().APIVersion, o.Ref().Kind)
+	if !compiled || !kind.Strategic {
+		return sent
+	}
+	typed := reflect.New(kind.Type).Interface()
+	if json.Unmarshal(object.JSON(sent), typed) != nil {
+		return sent
+	}
+	stored, _ := object.FromJSON(object.JSON(typed))
+	return stored
+}
+
+// maskedAs hides what the incumbent hides in yaml_body_parsed.
+func maskedAs(incumbent packing.Incumbent, o object.Object, fields []string) object.Object {
+	if len(fields) == 0 && o.Ref().IsSecret() {
+		if fields = []string{"data"}; incumbent == packing.Alekc {
+			fields = append(fields, "stringData")
+		}
+	}
+	for _, field := range fields {
+		if keys := strings.Split(field, "."); o.Field(keys...) != nil {
+			o.Set(notice.Hidden, keys...)
+		}
+	}
+	return o
+}

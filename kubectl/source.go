@@ -1,0 +1,60 @@
+package kubectl
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
+)
+
+// source is a data source that a schema and one function make up.
+type source[Model any] struct {
+	lifecycle.Lifecycle
+	name   string
+	schema func() schema.Schema
+	// read completes a model that holds the config.
+	read func(context.Context, lifecycle.Lifecycle, *Model) error
+}
+
+func newSource[Model any](l lifecycle.Lifecycle, name string, declare func() schema.Schema,
+	read func(context.Context, lifecycle.Lifecycle, *Model) error,
+) func() datasource.DataSource {
+	return func() datasource.DataSource { return source[Model]{l, name, declare, read} }
+}
+
+func (s source[Model]) Metadata(_ context.Context, _ datasource.MetadataRequest, response *datasource.MetadataResponse) {
+	response.TypeName = s.name
+}
+
+func (s source[Model]) Schema(_ context.Context, _ datasource.SchemaRequest, response *datasource.SchemaResponse) {
+	response.Schema = s.schema()
+}
+
+func (s source[Model]) Read(ctx context.Context, request datasource.ReadRequest, response *datasource.ReadResponse) {
+	var m Model
+	if response.Diagnostics.Append(request.Config.Get(ctx, &m)...); response.Diagnostics.HasError() {
+		return
+	}
+	if !s.Report(&response.Diagnostics, s.read(ctx, s.Lifecycle, &m)) {
+		response.Diagnostics.Append(response.State.Set(ctx, m)...)
+	}
+}
+
+func input(description string) schema.Attribute {
+	return schema.StringAttribute{Required: true, MarkdownDescription: description}
+}
+
+func output(description string) schema.Attribute {
+	return schema.StringAttribute{Computed: true, MarkdownDescription: description}
+}
+
+func outputList(description string) schema.Attribute {
+	return schema.ListAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
+}
+
+func outputMap(description string) schema.Attribute {
+	return schema.MapAttribute{Computed: true, ElementType: types.StringType, MarkdownDescription: description}
+}
