@@ -52,6 +52,7 @@ const (
 	TimedOut Ending = iota
 	Interrupted
 	Hopeless
+	Deleted
 )
 
 // WaitError reports an object that did not become ready, or did not go.
@@ -67,7 +68,7 @@ func (e *WaitError) Error() string {
 	switch e.Ending {
 	case Interrupted:
 		return fmt.Sprintf("interrupted before it was %s: %s", e.Goal, e.Reason)
-	case Hopeless:
+	case Hopeless, Deleted:
 		return fmt.Sprintf("it will not become %s: %s", e.Goal, e.Reason)
 	default:
 		return fmt.Sprintf("not %s after %s: %s", e.Goal, e.Waited.Round(time.Second), e.Reason)

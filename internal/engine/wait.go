@@ -68,6 +68,9 @@ func (e *Engine) poll(ctx context.Context, ref object.Ref, live object.Object, g
 			notice.Log(ctx, "INFO", "%s: waiting until it is %s: %s", ref, goal, status.Reason)
 		}
 		ending := Hopeless
+		if live == nil {
+			ending = Deleted
+		}
 		if !status.Failed {
 			err := pause.Wait(ctx)
 			if err == nil {

@@ -96,7 +96,7 @@ func waitAdvice(wait *engine.WaitError) (summary, next string) {
 		return "Interrupted", "Run Terraform again to carry on."
 	case wait.Goal == "gone":
 		return "Object is still terminating", "Let its controller finish or remove the finalizer, then run Terraform again."
-	case wait.Ending == engine.Hopeless:
+	case wait.Ending == engine.Hopeless, wait.Ending == engine.Deleted:
 		return "Object failed", "Fix the cause, then apply again."
 	}
 	return "Object is not ready", "Fix the cause and apply again, or raise the resource's timeouts."

@@ -145,3 +145,19 @@ func Established(o object.Object) Status {
 	}
 	return Condition("Established", "True")(o)
 }
+
+// Signed is done when a CertificateSigningRequest has its certificate.
+func Signed(o object.Object) Status {
+	for _, refusal := range []string{"Denied", "Failed"} {
+		if found := condition(o, refusal); found != nil {
+			return Failed("it is marked %s%s", refusal, why(found))
+		}
+	}
+	switch {
+	case o.String("status", "certificate") != "":
+		return Done()
+	case condition(o, "Approved") == nil:
+		return Waiting("nobody has approved it")
+	}
+	return Waiting("its signer has not issued the certificate")
+}

@@ -1,0 +1,117 @@
+package legacy
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/objectvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral"
+	"github.com/hashicorp/terraform-plugin-framework/ephemeral/schema"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+)
+
+const outsideState = " It stays out of state and plan files. Needs Terraform 1.10 or OpenTofu 1.11."
+
+type ephemeralAttributes = map[string]schema.Attribute
+
+func needed(about string) schema.Attribute {
+	return schema.StringAttribute{Required: true, MarkdownDescription: about}
+}
+
+func issued(about string) schema.Attribute {
+	return schema.StringAttribute{Optional: true, Computed: true, MarkdownDescription: about}
+}
+
+func neededBlock(about string, attributes ephemeralAttributes) schema.Block {
+	return schema.SingleNestedBlock{MarkdownDescription: about, Attributes: attributes, Validators: []validator.Object{objectvalidator.IsRequired()}}
+}
+
+type ephemeralToken struct{ lifecycle.Lifecycle }
+
+func (ephemeralToken) Metadata(_ context.Context, _ ephemeral.MetadataRequest, response *ephemeral.MetadataResponse) {
+	response.TypeName = prefix + "token_request_v1"
+}
+
+func (ephemeralToken) Schema(_ context.Context, _ ephemeral.SchemaRequest, response *ephemeral.SchemaResponse) {
+	bound := ephemeralAttributes{}
+	for name, about := range map[string]string{"api_version": "apiVersion", "kind": "kind", "name": "name", "uid": "UID"} {
+		bound[name] = schema.StringAttribute{Optional: true, MarkdownDescription: "The object's " + about + "."}
+	}
+	response.Schema = schema.Schema{
+		MarkdownDescription: aboutRequestedToken + outsideState,
+		Attributes:          ephemeralAttributes{"token": issued("The token."), "expiration_timestamp": issued("When it expires, in RFC 3339.")},
+		Blocks: map[string]schema.Block{
+			"metadata": neededBlock("The ServiceAccount.", ephemeralAttributes{"name": needed("Its name."), "namespace": needed("Its namespace.")}),
+			"spec": schema.SingleNestedBlock{
+				MarkdownDescription: "What the token is for.",
+				Attributes: ephemeralAttributes{
+					"audiences": schema.ListAttribute{
+						Optional: true, Computed: true, ElementType: types.StringType, MarkdownDescription: "Who should accept it. Defaults to the API server.",
+					},
+					"expiration_seconds": schema.Int64Attribute{Optional: true, Computed: true, MarkdownDescription: "How long it is valid. Defaults to an hour."},
+				},
+				Blocks: map[string]schema.Block{
+					"bound_object_ref": schema.SingleNestedBlock{MarkdownDescription: "An object with which the token ends.", Attributes: bound},
+				},
+			},
+		},
+	}
+}
+
+func (e ephemeralToken) Open(ctx context.Context, request ephemeral.OpenRequest, response *ephemeral.OpenResponse) {
+	var answer object.Object
+	asked := toAPI(request.Config.Raw)
+	eng, err := e.Engine()
+	if err == nil {
+		answer, err = eng.Token(ctx, asked.Ref().Namespace, asked.Ref().Name, asked.Map("spec"))
+	}
+	if !e.Report(&response.Diagnostics, err) {
+		response.Diagnostics.Append(response.Result.SetAttribute(ctx, path.Root("token"), answer.String("status", "token"))...)
+		response.Diagnostics.Append(response.Result.SetAttribute(ctx, path.Root("expiration_timestamp"), answer.String("status", "expirationTimestamp"))...)
+	}
+}
+
+type ephemeralCertificate struct{ lifecycle.Lifecycle }
+
+func (ephemeralCertificate) Metadata(_ context.Context, _ ephemeral.MetadataRequest, response *ephemeral.MetadataResponse) {
+	response.TypeName = prefix + "certificate_signing_request_v1"
+}
+
+func (ephemeralCertificate) Schema(_ context.Context, _ ephemeral.SchemaRequest, response *ephemeral.SchemaResponse) {
+	response.Schema = schema.Schema{
+		MarkdownDescription: aboutCertificate + outsideState,
+		Attributes: ephemeralAttributes{
+			"auto_approve": schema.BoolAttribute{Optional: true, MarkdownDescription: aboutAutoApprove + " Defaults to `true`."},
+			"certificate":  issued(aboutIssued),
+		},
+		Blocks: map[string]schema.Block{
+			"metadata": neededBlock("The CertificateSigningRequest.", ephemeralAttributes{"name": needed("Its name.")}),
+			"spec": neededBlock("What is asked for.", ephemeralAttributes{
+				"request": needed("The request, in PEM."), "signer_name": needed("Who is to sign it."),
+				"expiration_seconds": schema.Int64Attribute{Optional: true, MarkdownDescription: "How long the certificate is valid."},
+				"usages":             schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "What the certificate is for."},
+			}),
+		},
+	}
+}
+
+func (e ephemeralCertificate) Open(ctx context.Context, request ephemeral.OpenRequest, response *ephemeral.OpenResponse) {
+	ctx, cancel := context.WithTimeout(ctx, certificateTimeout)
+	defer cancel()
+	asked := toAPI(request.Config.Raw)
+	asked.Set(encoded(asked.String("spec", "request")), "spec", "request")
+	var signed object.Object
+	eng, err := e.Engine()
+	if err == nil {
+		signed, err = eng.Sign(ctx, object.Object{
+			"apiVersion": certificateVersion, "kind": certificateKind, "metadata": asked["metadata"], "spec": asked["spec"],
+		}, asked["autoApprove"] != false)
+	}
+	if !e.Report(&response.Diagnostics, err) {
+		response.Diagnostics.Append(response.Result.SetAttribute(ctx, path.Root("certificate"), certificateOf(signed))...)
+	}
+}

@@ -1,0 +1,144 @@
+package legacy
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/mapper"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/ready"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
+)
+
+// prefix starts the name of every type. Declarations leave it out.
+const prefix = "kubernetes_"
+
+// kind declares a resource type that manages one whole object.
+type kind struct {
+	// alias is a deprecated name for the same type.
+	name, alias string
+	// successor is the type to use instead of this one.
+	successor string
+	about     string
+
+	apiVersion, kind string
+	// beta is the version that the type talks to, if not apiVersion. Clusters may no longer serve it.
+	beta string
+	// versions, if set, picks the versions to try by the values.
+	versions func(mapper.Values) []string
+	// api is the struct that the fields are laid over, if not that of apiVersion.
+	api    reflect.Type
+	fields func() mapper.Fields
+
+	// version is that of the state's schema.
+	version  int
+	identity bool
+	timeouts timeouts
+	// plan holds further rules for a plan.
+	plan schema.CustomizeDiffFunc
+	// replaceable is the attribute of which an edit replaces the object, where the server confirms that it must.
+	replaceable string
+
+	// tidy takes out of a copy of the live object what is not read.
+	tidy func(shared *settings.Shared, live object.Object, prior mapper.Values)
+	// send and receive amend what the mapper gives.
+	send    func(*change)
+	receive func(live object.Object, values mapper.Values)
+
+	// adopts says that Kubernetes makes the object, and a create takes it over.
+	adopts bool
+	// ready returns what a create waits for, or nil. created is a further step after that.
+	ready         func(mapper.Values) ready.Check
+	created       func(context.Context, *engine.Engine, object.Object, mapper.Values) error
+	waitsOnUpdate bool
+	// mayVanish says that the object's going ends the wait well, as it does for a Job with a time to live.
+	mayVanish bool
+	// waitsGone and foreground steer a delete.
+	waitsGone, foreground bool
+}
+
+// timeouts holds the defaults of the operations that a timeouts block may set.
+type timeouts struct{ create, read, update, remove time.Duration }
+
+func (t timeouts) schema() *schema.ResourceTimeout {
+	if t == (timeouts{}) {
+		return nil
+	}
+	offered := func(limit time.Duration) *time.Duration {
+		if limit == 0 {
+			return nil
+		}
+		return &limit
+	}
+	return &schema.ResourceTimeout{Create: offered(t.create), Read: offered(t.read), Update: offered(t.update), Delete: offered(t.remove)}
+}
+
+// change is a create or an update on its way to the cluster.
+type change struct {
+	// old is nil for a create.
+	old, values       mapper.Values
+	config            cty.Value
+	previous, desired object.Object
+	// whole names a top-level field that is replaced, not merged.
+	whole string
+}
+
+func (c *change) edit(live object.Object) (object.Object, error) {
+	merged := engine.Merge(c.previous, c.desired, live)
+	if c.whole != "" {
+		merged[c.whole] = c.desired[c.whole]
+	}
+	return merged, nil
+}
+
+func always(check ready.Check) func(mapper.Values) ready.Check {
+	return func(mapper.Values) ready.Check { return check }
+}
+
+func waitIf(argument string, check ready.Check) func(mapper.Values) ready.Check {
+	return func(values mapper.Values) ready.Check {
+		if values[argument] == true {
+			return check
+		}
+		return nil
+	}
+}
+
+func (k kind) compiled() builtin.Kind {
+	compiled, _ := builtin.Lookup(k.apiVersion, k.kind)
+	return compiled
+}
+
+func (k kind) bind(fields mapper.Fields) mapper.Mapping {
+	return mapper.Bind(fields, cmp.Or(k.api, k.compiled().Type))
+}
+
+// kinds returns every kind under each of its type names. An alias has its twin as successor.
+var kinds = sync.OnceValue(func() map[string]kind {
+	all := map[string]kind{}
+	for _, k := range slices.Concat(workloadKinds(), configKinds(), accessKinds(), networkKinds(), storageKinds(), schedulingKinds(), extensionKinds()) {
+		if all[prefix+k.name] = k; k.alias != "" {
+			k.name, k.successor = k.alias, k.name
+			all[prefix+k.name] = k
+		}
+	}
+	return all
+})
+
+// KindOf returns the API version and kind that a typed resource manages.
+func KindOf(resourceType string) (apiVersion, kind string, ok bool) {
+	if resourceType == policyType {
+		return admission, policyKind, true
+	}
+	k, ok := kinds()[resourceType]
+	return k.apiVersion, k.kind, ok
+}

@@ -1,0 +1,60 @@
+package legacy
+
+import (
+	. "github.com/kubemux/terraform-provider-kubemux/internal/mapper"
+)
+
+const admission = "admissionregistration.k8s.io/v1"
+
+func extensionKinds() []kind {
+	kinds := []kind{
+		{name: "api_service_v1", alias: "api_service", apiVersion: "apiregistration.k8s.io/v1", kind: "APIService", fields: apiService},
+		{name: "mutating_webhook_configuration_v1", apiVersion: admission, kind: "MutatingWebhookConfiguration", identity: true, fields: mutatingWebhooks},
+		{
+			name: "validating_webhook_configuration_v1", apiVersion: admission, kind: "ValidatingWebhookConfiguration", identity: true,
+			fields: func() Fields { return webhooks() },
+		},
+	}
+	// The unversioned webhook types are aliases but for having no identity.
+	for _, old := range kinds[1:] {
+		old.name, old.successor, old.identity = old.name[:len(old.name)-len("_v1")], old.name, false
+		kinds = append(kinds, old)
+	}
+	return kinds
+}
+
+func backend(port ...Option) Fields {
+	return Fields{
+		Attr("name", Required, About("The Service's name.")), Attr("namespace", Required, About("The Service's namespace.")),
+		Attr("port", append(port, Default(443), About("The Service's port."))...),
+	}
+}
+
+func apiService() Fields {
+	return Fields{metadata(clusterMeta()), One("spec", Fields{
+		Attr("ca_bundle", About("Certificates, in PEM, that the backend's is checked against.")),
+		Attr("group", Required, About("The API group that is served.")),
+		Attr("group_priority_minimum", Required, Between(0, 20000), About("The least priority of the group among groups.")),
+		Attr("insecure_skip_tls_verify", Default(false), About("Do not check the backend's certificate.")),
+		One("service", backend(OmitsZero, portNumber), Replaces, About("The Service that answers. Without it, the API server itself does.")),
+		Attr("version", Required, About("The API version that is served.")),
+		Attr("version_priority", Required, Between(0, 1000), About("The priority of the version within its group.")),
+	}, Required, About("Where the API is served."))}
+}
+
+func mutatingWebhooks() Fields {
+	return webhooks(Attr("reinvocation_policy", Default("Never"), OneOf("Never", "IfNeeded")))
+}
+
+func webhooks(more ...Field) Fields {
+	rule := Attrs("api_groups", "api_versions", "resources").And(Attr("operations", OneOf("*", "CREATE", "UPDATE", "DELETE", "CONNECT"))).
+		With(Required).With(Items(1, 0)).And(Attr("scope", Default("*")))
+	return Fields{metadata(clusterMeta()), Many("webhook", append(more,
+		Attr("name", Required), Attr("admission_review_versions"),
+		One("client_config", Fields{Attr("ca_bundle"), One("service", backend().And(Attr("path"))), Attr("url", httpsURL)}, Required),
+		Attr("failure_policy", Default("Fail"), OneOf("Fail", "Ignore")), Attr("match_policy", Default("Equivalent"), OneOf("Equivalent", "Exact")),
+		One("namespace_selector", selector(), FilledEmpty), One("object_selector", selector(), FilledEmpty),
+		Many("rule", rule), Attr("side_effects", OneOf("Unknown", "None", "Some", "NoneOnDryRun")),
+		Attr("timeout_seconds", Default(10), Between(1, 30)),
+	), Required, Items(1, 0))}
+}

@@ -1,0 +1,84 @@
+package legacy
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	. "github.com/kubemux/terraform-provider-kubemux/internal/mapper"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
+)
+
+func tags() Fields { return Fields{Attr("annotations", annotationKeys), Attr("labels", labelPairs)} }
+
+// bareMeta is the metadata of an object without a namespace.
+func bareMeta() Fields {
+	return tags().And(
+		Attr("name", Computed, Replaces, dnsSubdomain), Attr("generate_name", Replaces, namePrefix),
+		Attr("generation", Result), Attr("resource_version", Result), Attr("uid", Result),
+	)
+}
+
+func clusterMeta() Fields {
+	return bareMeta().With(ConflictsWith("metadata.0.generate_name"), "name").With(ConflictsWith("metadata.0.name"), "generate_name")
+}
+
+func namespacedMeta() Fields {
+	return bareMeta().And(Attr("namespace", Replaces, Default(object.DefaultNamespace)))
+}
+
+func templateMeta() Fields { return bareMeta().And(Attr("namespace", Replaces)) }
+
+func metadata(fields Fields) Field { return One("metadata", fields, Required) }
+
+func selector() Fields {
+	return Fields{Attr("match_labels"), Many("match_expressions", Attrs("key", "operator").And(Attr("values", Set)))}
+}
+
+// steer declares an argument that only steers the provider.
+func steer(name string, fallback bool, about string) Field {
+	return Attr(name, Local, Of[bool](), Default(fallback), About(about))
+}
+
+// isInternal reports whether Kubernetes itself uses a label or annotation key.
+func isInternal(key string) bool {
+	domain, _, _ := strings.Cut(key, "/")
+	return strings.HasSuffix(domain, "kubernetes.io") && domain != "app.kubernetes.io" && domain != "service.beta.kubernetes.io" ||
+		key == "deprecated.daemonset.template.generation"
+}
+
+// hideTags takes out of live metadata the internal and the ignored keys that state does not have.
+func hideTags(shared *settings.Shared, live object.Object, prior Values) {
+	for name, ignored := range map[string][]*regexp.Regexp{"labels": shared.IgnoreLabels(), "annotations": shared.IgnoreAnnotations()} {
+		hideKeys(live.Map(name), prior[name], func(key string) bool {
+			// Our own annotations are there after a move from a manifest resource.
+			return isInternal(key) || strings.HasPrefix(key, "kubemux.io/") ||
+				slices.ContainsFunc(ignored, func(pattern *regexp.Regexp) bool { return pattern.MatchString(key) })
+		})
+	}
+}
+
+func hideKeys(live object.Object, prior any, hidden func(key string) bool) {
+	known, _ := prior.(map[string]any)
+	maps.DeleteFunc(live, func(key string, _ any) bool {
+		_, inState := known[key]
+		return !inState && hidden(key)
+	})
+}
+
+// hideItems takes out of a live list the items that others add, unless state has one with the same key.
+func hideItems(parent object.Object, list string, prior any, key string, hidden func(value string) bool) {
+	if parent[list] == nil {
+		return
+	}
+	parent[list] = slices.DeleteFunc(parent.List(list), func(item any) bool {
+		value, _ := object.Child(item, object.Step{Key: key})
+		text, _ := value.(string)
+		return hidden(text) && !slices.ContainsFunc(Elements(prior), func(block any) bool {
+			known, _ := object.Child(block, object.Step{Key: key})
+			return known == value
+		})
+	})
+}

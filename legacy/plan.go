@@ -1,0 +1,140 @@
+package legacy
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/go-cty/cty/msgpack"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/body"
+	"github.com/kubemux/terraform-provider-kubemux/internal/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/mapper"
+	"github.com/kubemux/terraform-provider-kubemux/internal/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
+	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
+)
+
+// The SDK's plan hook cannot see whether a replacement is already planned, and has no private
+// state. So what needs either is done here, on the SDK's answer.
+
+// appliedKey is our entry in private state: the digest of a replaceable attribute as it was
+// last configured. It tells an edit from drift.
+const appliedKey = "kubemux_applied"
+
+func applied(private []byte) string {
+	entries, _ := object.FromJSON(private)
+	return entries.String(appliedKey)
+}
+
+func withApplied(private []byte, digest string) []byte {
+	entries := map[string]json.RawMessage{}
+	if _ = json.Unmarshal(private, &entries); entries == nil {
+		entries = map[string]json.RawMessage{}
+	}
+	entries[appliedKey] = object.JSON(digest)
+	return object.JSON(entries)
+}
+
+func isNull(value *tfprotov5.DynamicValue) bool { return value == nil || len(value.MsgPack) <= 1 }
+
+func failed(diagnostics []*tfprotov5.Diagnostic) bool {
+	return slices.ContainsFunc(diagnostics, func(d *tfprotov5.Diagnostic) bool { return d.Severity == tfprotov5.DiagnosticSeverityError })
+}
+
+func failure(err error, advice explain.Advice) []*tfprotov5.Diagnostic {
+	if err == nil {
+		return nil
+	}
+	problem := explain.Error(err, advice)
+	return []*tfprotov5.Diagnostic{{Severity: tfprotov5.DiagnosticSeverityError, Summary: problem.Summary, Detail: problem.Detail}}
+}
+
+// PlanResourceChange refuses what the API server would, and replaces a Job whose template is edited.
+func (s *server) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
+	built := s.resource(request.TypeName)
+	response, err := built.PlanResourceChange(ctx, request)
+	if err != nil || built.typed == nil || failed(response.Diagnostics) || isNull(response.PlannedState) {
+		return response, err
+	}
+	t, edited := built.typed, false
+	if t.replaceable != "" {
+		configured, _ := tfvalue.SplitAttributes(request.Config.MsgPack) // The SDK has just decoded it.
+		digest, last := string(body.Sum(configured[t.replaceable])), applied(request.PriorPrivate)
+		edited, response.PlannedPrivate = last != "" && last != digest, withApplied(response.PlannedPrivate, digest)
+	}
+	exists := !isNull(request.PriorState)
+	if exists && (len(response.RequiresReplace) > 0 || bytes.Equal(request.PriorState.MsgPack, response.PlannedState.MsgPack)) {
+		return response, nil
+	}
+	uid, err := t.review(ctx, built.declared, request, response.PlannedState)
+	if frozen, _ := errors.AsType[*engine.FrozenError](err); frozen != nil && frozen.Replaceable && edited && s.shared.Refreshed(uid) {
+		response.RequiresReplace, err = []*tftypes.AttributePath{tftypes.NewAttributePath().WithAttributeName(t.replaceable)}, nil
+	}
+	response.Diagnostics = append(response.Diagnostics, failure(err, t.advice())...)
+	return response, nil
+}
+
+// ApplyResourceChange carries our private state over, which the SDK drops.
+func (s *server) ApplyResourceChange(ctx context.Context, request *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
+	response, err := s.resource(request.TypeName).ApplyResourceChange(ctx, request)
+	if digest := applied(request.PlannedPrivate); err == nil && digest != "" {
+		response.Private = withApplied(response.Private, digest)
+	}
+	return response, err
+}
+
+// review checks a create or an update, as far as its values are known. It returns the object's UID.
+func (t typed) review(ctx context.Context, declared *schema.Resource, request *tfprotov5.PlanResourceChangeRequest, planned *tfprotov5.DynamicValue) (string, error) {
+	eng, engineErr := t.shared.Engine(settings.Typed)
+	if engineErr == nil && t.beta != "" {
+		if _, err := t.locate(ctx, eng, "", nil); errors.As(err, new(*explain.Problem)) {
+			return "", err
+		}
+	}
+	exists := !isNull(request.PriorState)
+	if !exists && len(request.Config.MsgPack) < object.MaxRequest/2 {
+		return "", nil
+	}
+	valueType := declared.CoreConfigSchema().ImpliedType()
+	config, err := msgpack.Unmarshal(request.Config.MsgPack, valueType)
+	if err != nil || !config.IsWhollyKnown() {
+		return "", err
+	}
+	old, oldErr := t.valuesOf(declared, request.PriorState, valueType)
+	values, err := t.valuesOf(declared, planned, valueType)
+	if err := errors.Join(oldErr, err); err != nil {
+		return "", err
+	}
+	uid, _ := mapper.Block(old, "metadata")["uid"].(string)
+	c := t.changeOf(t.refOf(""), old, values, config)
+	notice.Hide(ctx, c.desired.SecretValues()...)
+	if err := lifecycle.CheckBody(c.desired); err != nil || !exists || engineErr != nil {
+		return uid, err
+	}
+	return uid, eng.CheckFrozen(ctx, c.previous, c.desired, func(live object.Object) error { return eng.PreviewModify(ctx, live, c.edit) })
+}
+
+func (t typed) valuesOf(declared *schema.Resource, encoded *tfprotov5.DynamicValue, valueType cty.Type) (mapper.Values, error) {
+	if isNull(encoded) {
+		return nil, nil
+	}
+	value, err := msgpack.Unmarshal(encoded.MsgPack, valueType)
+	if err != nil {
+		return nil, err
+	}
+	state, err := declared.ShimInstanceStateFromValue(cty.UnknownAsNull(value))
+	if err != nil {
+		return nil, err
+	}
+	return t.mapping.Read(declared.Data(state).Get), nil
+}

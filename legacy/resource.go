@@ -1,0 +1,264 @@
+package legacy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/mapper"
+	"github.com/kubemux/terraform-provider-kubemux/internal/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
+)
+
+// typed is the one implementation of every kind's resource.
+type typed struct {
+	kind
+	shared  *settings.Shared
+	mapping mapper.Mapping
+}
+
+func newTyped(k kind, shared *settings.Shared) typed { return typed{k, shared, k.bind(k.fields())} }
+
+// step is a create, read, update or delete.
+type step func(context.Context, *engine.Engine, *schema.ResourceData) error
+
+// connected gives a step the engine, and words its error.
+func connected(shared *settings.Shared, advice explain.Advice, run step) func(context.Context, *schema.ResourceData, any) diag.Diagnostics {
+	return func(ctx context.Context, d *schema.ResourceData, _ any) diag.Diagnostics {
+		eng, err := shared.Engine(settings.Typed)
+		if err == nil {
+			err = run(ctx, eng, d)
+		} else {
+			d.Partial(true)
+		}
+		if err == nil {
+			return nil
+		}
+		problem := explain.Error(err, advice)
+		return diag.Diagnostics{{Severity: diag.Error, Summary: problem.Summary, Detail: problem.Detail}}
+	}
+}
+
+// refreshing is connected for a read, which keeps the state while the provider block is not known.
+func refreshing(shared *settings.Shared, run step) schema.ReadContextFunc {
+	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+		if _, err := shared.Engine(settings.Typed); errors.Is(err, settings.ErrUnknown) {
+			return nil
+		}
+		return connected(shared, explain.Advice{}, run)(ctx, d, meta)
+	}
+}
+
+func (t typed) advice() explain.Advice { return explain.Advice{Type: prefix + t.name, ImportID: idOf} }
+
+func (t typed) resource() *schema.Resource {
+	read := refreshing(t.shared, t.read)
+	r := &schema.Resource{
+		Description:   cmp.Or(t.about, fmt.Sprintf("Manages one %s, through `%s`.", t.kind.kind, cmp.Or(t.beta, t.apiVersion))),
+		Schema:        t.mapping.Schema(),
+		SchemaVersion: t.version,
+		Timeouts:      t.timeouts.schema(),
+		CustomizeDiff: t.plan,
+		CreateContext: connected(t.shared, t.advice(), t.create),
+		UpdateContext: connected(t.shared, t.advice(), t.update),
+		DeleteContext: connected(t.shared, t.advice(), t.delete),
+		ReadContext: func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+			return append(diag.FromErr(t.setIdentity(d)), read(ctx, d, meta)...)
+		},
+		Importer:         &schema.ResourceImporter{StateContext: t.importState},
+		ResourceBehavior: schema.ResourceBehavior{MutableIdentity: t.identity},
+	}
+	if t.successor != "" {
+		r.DeprecationMessage = "Use " + prefix + t.successor + ". A moved block takes the object over without touching it."
+	}
+	if t.version > 0 {
+		r.StateUpgraders = []schema.StateUpgrader{{Type: cty.EmptyObject, Upgrade: upgradeFirstVersion}}
+	}
+	if t.identity {
+		r.Identity = identitySchema(t.compiled().Namespaced)
+	}
+	return r
+}
+
+func idOf(ref object.Ref) string { return strings.TrimPrefix(ref.Namespace+"/"+ref.Name, "/") }
+
+func (t typed) refOf(id string) object.Ref {
+	ref := object.Ref{APIVersion: cmp.Or(t.beta, t.apiVersion), Kind: t.kind.kind, Name: id}
+	if namespace, name, found := strings.Cut(id, "/"); found && t.compiled().Namespaced {
+		ref.Namespace, ref.Name = namespace, name
+	}
+	return ref
+}
+
+// locate returns the reference in the version that the type talks to. A beta version that is
+// not served is an error, not a sign that the object is gone: it lives on in a later version.
+func (t typed) locate(ctx context.Context, eng *engine.Engine, id string, values mapper.Values) (object.Ref, error) {
+	ref := t.refOf(id)
+	candidates := []string{ref.APIVersion}
+	if t.versions != nil {
+		candidates = t.versions(values)
+	} else if t.beta == "" {
+		return ref, nil
+	}
+	for _, ref.APIVersion = range candidates {
+		if _, err := eng.Cluster().Discover(ctx, ref.APIVersion, ref.Kind); !cluster.IsKindMissing(err) {
+			return ref, err
+		}
+	}
+	return ref, unserved(t.name, t.successor, ref)
+}
+
+func unserved(name, successor string, ref object.Ref) error {
+	return explain.Problemf("API version is not served", "%s: the cluster no longer serves %s, which %s uses. Change the type to %s. "+
+		"For a resource that exists, add a moved block", strings.TrimSpace(ref.String()), ref.APIVersion, prefix+name, prefix+successor)
+}
+
+// changeOf turns values into the bodies that the engine needs.
+func (t typed) changeOf(ref object.Ref, old, values mapper.Values, config cty.Value) *change {
+	if old != nil {
+		values = t.mapping.Realign(old, values, config)
+	}
+	c := &change{old: old, values: values, config: config, previous: t.mapping.Expand(old), desired: t.mapping.Expand(values)}
+	for _, body := range []object.Object{c.previous, c.desired} {
+		body["apiVersion"], body["kind"] = ref.APIVersion, ref.Kind
+	}
+	if t.send != nil {
+		t.send(c)
+	}
+	return c
+}
+
+func (t typed) create(ctx context.Context, eng *engine.Engine, d *schema.ResourceData) error {
+	values := t.mapping.Read(d.Get)
+	ref, err := t.locate(ctx, eng, "", values)
+	if err != nil {
+		return err
+	}
+	c := t.changeOf(ref, nil, values, d.GetRawConfig())
+	var live object.Object
+	if !t.adopts {
+		live, err = eng.Create(ctx, c.desired)
+	} else if _, err = eng.WaitFor(ctx, c.desired.Ref(), exists); err == nil {
+		live, err = eng.Modify(ctx, c.desired.Ref(), c.edit)
+	}
+	if live == nil {
+		return err
+	}
+	d.SetId(idOf(live.Ref()))
+	if err = t.finish(ctx, eng, d, live, c.values, true); err == nil && t.created != nil {
+		err = t.created(ctx, eng, live, c.values)
+	}
+	return err
+}
+
+func (t typed) update(ctx context.Context, eng *engine.Engine, d *schema.ResourceData) error {
+	// Until the write is made, an error must leave the old values in state.
+	d.Partial(true)
+	old := t.mapping.Read(func(name string) any {
+		value, _ := d.GetChange(name)
+		return value
+	})
+	values := t.mapping.Read(d.Get)
+	ref, err := t.locate(ctx, eng, d.Id(), values)
+	if err != nil {
+		return err
+	}
+	c := t.changeOf(ref, old, values, d.GetRawConfig())
+	live, err := eng.Modify(ctx, ref, c.edit)
+	if err != nil {
+		return err
+	}
+	d.Partial(false)
+	return t.finish(ctx, eng, d, live, c.values, t.waitsOnUpdate)
+}
+
+// finish waits, and stores the object whether or not the wait succeeds.
+func (t typed) finish(ctx context.Context, eng *engine.Engine, d *schema.ResourceData, live object.Object, values mapper.Values, waits bool) (err error) {
+	if waits && t.ready != nil {
+		live, err = eng.Wait(ctx, live, t.ready(values))
+	}
+	if failure, ok := errors.AsType[*engine.WaitError](err); ok && failure.Ending == engine.Deleted && t.mayVanish {
+		err = nil
+	}
+	return cmp.Or(t.setIdentity(d), t.store(d, live, values), err)
+}
+
+func (t typed) read(ctx context.Context, eng *engine.Engine, d *schema.ResourceData) error {
+	values := t.mapping.Read(d.Get)
+	ref, err := t.locate(ctx, eng, d.Id(), values)
+	if err != nil {
+		return err
+	}
+	live, err := eng.Refresh(ctx, ref)
+	if err != nil {
+		return err
+	}
+	if live == nil {
+		d.SetId("")
+		return nil
+	}
+	t.shared.MarkRefreshed(live.UID())
+	state := d.GetRawState()
+	if mapper.Block(values, "metadata") == nil {
+		// It was just imported, so nothing is known of what its config sets.
+		values = nil
+	}
+	if err := t.store(d, live, values); err != nil {
+		return err
+	}
+	// An import, or a state from before an argument existed, lacks it.
+	for name, fallback := range t.mapping.Defaults() {
+		if state.IsNull() || state.GetAttr(name).IsNull() {
+			err = errors.Join(err, d.Set(name, fallback))
+		}
+	}
+	return err
+}
+
+func (t typed) store(d *schema.ResourceData, live object.Object, prior mapper.Values) error {
+	live = live.Copy()
+	hideTags(t.shared, live.Map("metadata"), mapper.Block(prior, "metadata"))
+	return setAll(d, t.flatten(t.shared, t.mapping, live, prior))
+}
+
+// flatten may change the object that it is given.
+func (k kind) flatten(shared *settings.Shared, mapping mapper.Mapping, live object.Object, prior mapper.Values) mapper.Values {
+	if k.tidy != nil {
+		k.tidy(shared, live, prior)
+	}
+	values := mapping.Flatten(live, prior)
+	if k.receive != nil {
+		k.receive(live, values)
+	}
+	return values
+}
+
+func setAll(d *schema.ResourceData, values mapper.Values) error {
+	for name, value := range values {
+		if err := d.Set(name, value); err != nil {
+			return fmt.Errorf("cannot store %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (t typed) delete(ctx context.Context, eng *engine.Engine, d *schema.ResourceData) error {
+	ref, err := t.locate(ctx, eng, d.Id(), t.mapping.Read(d.Get))
+	if err != nil {
+		return err
+	}
+	options := engine.DeleteOptions{Wait: t.waitsGone}
+	if options.UID, _ = d.Get("metadata.0.uid").(string); t.foreground {
+		options.Propagation = "Foreground"
+	}
+	return eng.Delete(ctx, ref, options)
+}
