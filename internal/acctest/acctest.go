@@ -1,0 +1,191 @@
+// Package acctest gives each acceptance test a workspace of its own, with the real provider
+// binary, a real CLI and a real cluster.
+package acctest
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/testcluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/toolchain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/workspace"
+)
+
+// Set by Main.
+var (
+	// Cluster is shared by all tests.
+	Cluster *testcluster.Cluster
+	// Kubemux is the provider under test.
+	Kubemux workspace.Providers
+	// CLI is the program that KUBEMUX_TEST_CLI names.
+	CLI string
+)
+
+// Main builds the provider, starts the cluster and runs the tests.
+func Main(m *testing.M) int {
+	// The engine that stands in for other writers would log each request.
+	log.SetOutput(io.Discard)
+	directory, err := os.MkdirTemp("", "kubemux-test-")
+	if err == nil {
+		defer func() { _ = os.RemoveAll(directory) }()
+		err = prepare(context.Background(), directory)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	defer Cluster.Stop()
+	return m.Run()
+}
+
+func prepare(ctx context.Context, directory string) error {
+	program, err := toolchain.CLI()
+	if err != nil {
+		return err
+	}
+	if CLI, err = program.Find(ctx); err != nil {
+		return err
+	}
+	if Kubemux, err = workspace.Build(ctx, directory); err != nil {
+		return err
+	}
+	Cluster, err = testcluster.Start(ctx, testcluster.Options{})
+	return err
+}
+
+// Must returns a function that ends the test on an error, and else returns the value beside it.
+func Must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+// Test is a workspace with a namespace and a user of its own. In every text that it is given,
+// @ns stands for that namespace, which is also fit to set cluster-wide names apart.
+type Test struct {
+	*workspace.Workspace
+	T         *testing.T
+	Cluster   *testcluster.Cluster
+	User      testcluster.User
+	Namespace string
+	// Provider holds provider blocks, if the defaults will not do.
+	Provider string
+	// Last is what Requests last returned. After Settles, it is the requests of that plan.
+	Last []testcluster.Request
+
+	seen int
+}
+
+var tests atomic.Int32
+
+// New returns a workspace on the shared cluster, and lets the test run beside others.
+func New(t *testing.T) *Test {
+	t.Helper()
+	t.Parallel()
+	return On(t, Cluster)
+}
+
+// On returns a workspace on a cluster.
+func On(t *testing.T, cluster *testcluster.Cluster) *Test {
+	t.Helper()
+	w := &Test{T: t, Cluster: cluster, User: cluster.NewAdmin(), Namespace: fmt.Sprintf("t%03dx", tests.Add(1))}
+	w.Workspace = Must(workspace.New(t.TempDir(), CLI, Kubemux, cluster.Kubeconfig(w.User, cluster.Address)))(t)
+	w.Put(`{apiVersion: v1, kind: Namespace, metadata: {name: "@ns"}}`)
+	w.File("versions.tf", `terraform {
+  required_providers {
+    kubernetes = { source = "hashicorp/kubernetes" }
+    kubectl    = { source = "alekc/kubectl" }
+  }
+}`)
+	return w
+}
+
+// Check ends the test on an error.
+func (w *Test) Check(err error) {
+	w.T.Helper()
+	if err != nil {
+		w.T.Fatal(err)
+	}
+}
+
+// Expand replaces @ns.
+func (w *Test) Expand(text string) string { return strings.ReplaceAll(text, "@ns", w.Namespace) }
+
+// File writes a file beside the configuration.
+func (w *Test) File(name, text string) {
+	w.T.Helper()
+	w.Check(w.Write(name, w.Expand(text)))
+}
+
+// Read returns a file of the workspace.
+func (w *Test) Read(name string) string {
+	w.T.Helper()
+	return string(Must(os.ReadFile(filepath.Join(w.Dir, name)))(w.T))
+}
+
+// Config sets the configuration.
+func (w *Test) Config(parts ...string) *Test {
+	w.T.Helper()
+	w.File("main.tf", w.Provider+"\n"+strings.Join(parts, "\n")+"\n")
+	return w
+}
+
+// UseCLI runs another CLI, for a test of what only that one has.
+func (w *Test) UseCLI(program toolchain.Program) {
+	w.T.Helper()
+	w.CLI = Must(program.Find(w.T.Context()))(w.T)
+}
+
+// UseIncumbents switches to a packaged hashicorp/kubernetes and the packaged alekc/kubectl.
+func (w *Test) UseIncumbents(hashicorp toolchain.Program) {
+	w.T.Helper()
+	w.Check(w.Use(Must(workspace.Incumbents(w.T.Context(), hashicorp))(w.T)))
+}
+
+// UseKubemux switches to the provider under test.
+func (w *Test) UseKubemux() {
+	w.T.Helper()
+	w.Check(w.Use(Kubemux))
+}
+
+// Through sends the provider's requests to another address.
+func (w *Test) Through(address string) {
+	w.T.Helper()
+	w.Check(w.Connect(w.Cluster.Kubeconfig(w.User, address)))
+}
+
+// As makes the provider another user.
+func (w *Test) As(user testcluster.User) {
+	w.T.Helper()
+	w.User, w.seen = user, 0
+	w.Through(w.Cluster.Address)
+}
+
+// Proxy puts a fault-injecting proxy before the cluster.
+func (w *Test) Proxy() *testcluster.Proxy {
+	w.T.Helper()
+	proxy := Must(w.Cluster.NewProxy())(w.T)
+	w.T.Cleanup(proxy.Close)
+	w.Through(proxy.Address)
+	return proxy
+}
+
+// Relay puts a slow link before the cluster.
+func (w *Test) Relay(link testcluster.Link) *testcluster.Relay {
+	w.T.Helper()
+	relay := Must(w.Cluster.NewRelay(link))(w.T)
+	w.T.Cleanup(relay.Close)
+	w.Through(relay.Address)
+	return relay
+}
