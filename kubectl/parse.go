@@ -66,8 +66,9 @@ func repeated(parsed object.Parsed) error {
 }
 
 func warn(ctx context.Context, source string, parsed object.Parsed) {
-	for _, warning := range parsed.Warnings {
-		notice.Warn(ctx, "Questionable YAML", fmt.Sprintf("%s: in %s, %s.", parsed.Object.Ref(), source, warning))
+	if len(parsed.Warnings) > 0 {
+		// Terraform shows only one of the warnings that share a summary.
+		notice.Warn(ctx, "Questionable YAML for "+parsed.Object.Ref().String(), "In "+source+", "+strings.Join(parsed.Warnings, ".\n\nAlso, ")+".")
 	}
 }
 

@@ -127,12 +127,16 @@ var kinds = sync.OnceValue(func() map[string]kind {
 	all := map[string]kind{}
 	for _, k := range slices.Concat(workloadKinds(), configKinds(), accessKinds(), networkKinds(), storageKinds(), schedulingKinds(), extensionKinds()) {
 		if all[prefix+k.name] = k; k.alias != "" {
-			k.name, k.successor = k.alias, k.name
+			k.name, k.successor, k.about = k.alias, k.name, olderName(k.name)
 			all[prefix+k.name] = k
 		}
 	}
 	return all
 })
+
+func olderName(twin string) string {
+	return "An older name of [`" + prefix + twin + "`](" + prefix + twin + ".md), with the same schema and behaviour."
+}
 
 // KindOf returns the API version and kind that a typed resource manages.
 func KindOf(resourceType string) (apiVersion, kind string, ok bool) {

@@ -99,11 +99,6 @@ func storageClass() Fields {
 func csiDriver() Fields {
 	return Fields{metadata(clusterMeta()), One("spec", Fields{
 		Attr("attach_required", Required, Replaces), Attr("pod_info_on_mount"),
-		Attr("volume_lifecycle_modes", OneOf("Persistent", "Ephemeral"), FilledBy(func(object.Object) any { return []any{"Persistent"} })),
-	}, Admitted, FilledBy(func(live object.Object) any {
-		if spec := live.Map("spec"); spec["attachRequired"] == true && spec["podInfoOnMount"] != true && object.Text(spec["volumeLifecycleModes"]) == `["Persistent"]` {
-			return live["spec"]
-		}
-		return nil
-	}))}
+		Attr("volume_lifecycle_modes", Computed, OneOf("Persistent", "Ephemeral")),
+	}, Computed)}
 }

@@ -159,7 +159,8 @@ func replicationController() Fields {
 		"active_deadline_seconds", "dns_policy", "host_aliases", "host_ipc", "host_network", "host_pid", "node_selector", "priority_class_name",
 		"restart_policy", "runtime_class_name", "security_context", "subdomain", "termination_grace_period_seconds",
 	}
-	return Fields{metadata(namespacedMeta()), One("spec", Fields{
+	// The server gives a controller without labels those of its template.
+	return Fields{metadata(namespacedMeta().With(Computed, "labels")), One("spec", Fields{
 		Attr("min_ready_seconds", Default(0)), Attr("replicas", Default(1)), Attr("selector", Required),
 		template(podSpec().With(Computed, computed...).With(Default(nil), computed...), Required, Pins),
 	}, Required)}

@@ -93,6 +93,8 @@ func (s source) declare(name string) declaration {
 		about := fmt.Sprintf("Reads one %s. If it does not exist, every result is null.", k.kind)
 		if s.mustExist {
 			about = fmt.Sprintf("Reads one %s. It is an error if it does not exist.", k.kind)
+		} else if k.name == k.alias {
+			about = olderName(k.successor)
 		}
 		r := reading(shared, about, t.mapping, func(ctx context.Context, eng *engine.Engine, d *schema.ResourceData) error {
 			return s.read(ctx, eng, t, d)

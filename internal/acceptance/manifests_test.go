@@ -207,6 +207,6 @@ func TestTextThatTerraformNormalisesSettles(t *testing.T) {
 func TestServerWarningsReachTheUser(t *testing.T) {
 	inBoth(t, func(w *acctest.Test, f family) {
 		w.Config(f.of("x", `{apiVersion: v1, kind: Endpoints, metadata: {name: x, namespace: "@ns"}}`)).Apply().
-			Has("Warning from the Kubernetes API server", "deprecated")
+			Has("Warning: The API server warns", "deprecated")
 	})
 }

@@ -134,7 +134,7 @@ func TestHashModeFindsDriftAndEditsWithoutABody(t *testing.T) {
 		w.Converges().Has(sizePath)
 		w.Holds(theCRD, sizePath, edited, "spec.names.singular", "widget")
 
-		w.Config(f.from("crd", crdFile, "lifecycle { ignore_changes = ["+f.body()+"] }"))
+		w.Config(f.from("crd", crdFile, f.forced(), "lifecycle { ignore_changes = ["+f.body()+"] }"))
 		w.Edit(theCRD, `{"spec":{"names":{"singular":"other"}}}`)
 		w.Settles().Has("There is no body to apply")
 	})

@@ -4,9 +4,8 @@ package acctest
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
-	"log"
 	"os"
 	"path/filepath"
 	"strings"
@@ -30,34 +29,24 @@ var (
 
 // Main builds the provider, starts the cluster and runs the tests.
 func Main(m *testing.M) int {
-	// The engine that stands in for other writers would log each request.
-	log.SetOutput(io.Discard)
-	directory, err := os.MkdirTemp("", "kubemux-test-")
-	if err == nil {
-		defer func() { _ = os.RemoveAll(directory) }()
-		err = prepare(context.Background(), directory)
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		return 1
-	}
-	defer Cluster.Stop()
-	return m.Run()
-}
-
-func prepare(ctx context.Context, directory string) error {
-	program, err := toolchain.CLI()
-	if err != nil {
-		return err
-	}
-	if CLI, err = program.Find(ctx); err != nil {
-		return err
-	}
-	if Kubemux, err = workspace.Build(ctx, directory); err != nil {
-		return err
-	}
-	Cluster, err = testcluster.Start(ctx, testcluster.Options{})
-	return err
+	return workspace.Main(func(ctx context.Context, stage workspace.Stage) (err error) {
+		CLI, Kubemux = stage.CLI, stage.Kubemux
+		if Cluster, err = testcluster.Start(ctx, testcluster.Options{}); err != nil {
+			return err
+		}
+		defer Cluster.Stop()
+		status := make(chan int, 1)
+		go func() { status <- m.Run() }()
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case code := <-status:
+			if code != 0 {
+				return errors.New("tests failed")
+			}
+			return nil
+		}
+	})
 }
 
 // Must returns a function that ends the test on an error, and else returns the value beside it.

@@ -21,7 +21,7 @@ func (o Output) Has(parts ...string) Output {
 	o.t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(squeezed(o.Text), squeezed(part)) {
-			o.t.Fatalf("the output lacks %q:\n%.12000s", part, o.Text)
+			o.t.Fatalf("the output lacks %q:\n%s", part, tail(o.Text))
 		}
 	}
 	return o
@@ -63,7 +63,13 @@ func (w *Test) Do(arguments ...string) Output {
 	return output
 }
 
-func tail(text string) string { return text[max(len(text)-8000, 0):] }
+var noise = regexp.MustCompile(`(?ms)^Warning: Provider development overrides.*?^releases.$|^[^\n]*: (Refreshing state|Creating|Creation complete|Preparing import|Destroying|Destruction complete)[^\n]*\n|^ +\d+: [^\n]{200}[^\n]*`)
+
+// tail returns what is worth reading of a failed command's output.
+func tail(text string) string {
+	text = noise.ReplaceAllString(text, "")
+	return text[max(len(text)-6000, 0):]
+}
 
 // Fails runs a command that must fail, and not by a fault of the provider's own.
 func (w *Test) Fails(arguments ...string) Output {

@@ -117,7 +117,8 @@ func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 	}
 	warnings, _ := utilnet.ParseWarningHeaders(response.Header.Values("Warning"))
 	for _, warning := range warnings {
-		notice.Warn(ctx, "Warning from the Kubernetes API server", warning.Text)
+		// Terraform shows only one of the warnings that share a summary.
+		notice.Warn(ctx, "The API server warns: "+warning.Text, "It said so in answer to "+r.method+" "+r.path+".")
 	}
 	return data, nil
 }

@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -30,8 +31,9 @@ type Traffic struct {
 	Total int
 	// LargestReply holds the largest reply to each RPC.
 	LargestReply map[string]int
-	// Provider is the provider's ended process.
-	Provider *os.ProcessState
+	// CPU and PeakMemory are those of the provider's process. Memory is known only on Linux.
+	CPU        time.Duration
+	PeakMemory int
 }
 
 // Meter runs a function while one provider, kubernetes or kubectl, is reached through a counting proxy.
@@ -51,10 +53,19 @@ func (w *Workspace) Meter(ctx context.Context, name string, run func() error) (T
 	}
 	m := &meter{traffic: Traffic{LargestReply: map[string]int{}}}
 	err = m.during(ctx, w, name, provider.Process.Pid, stdout, run)
+	m.traffic.PeakMemory = peakMemory(provider.Process.Pid)
 	_ = provider.Process.Kill()
 	_ = provider.Wait() // It was just killed.
-	m.traffic.Provider = provider.ProcessState
+	m.traffic.CPU = provider.ProcessState.UserTime() + provider.ProcessState.SystemTime()
 	return m.traffic, err
+}
+
+func peakMemory(pid int) int {
+	report, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, line, _ := strings.Cut(string(report), "VmHWM:")
+	var kibibytes int
+	_, _ = fmt.Sscan(line, &kibibytes)
+	return kibibytes << 10
 }
 
 type meter struct {

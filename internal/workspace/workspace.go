@@ -11,8 +11,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/mirror"
 	"github.com/kubemux/terraform-provider-kubemux/internal/testcluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/toolchain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/version"
 )
 
 // Providers names the binary that serves each of the two local names.
@@ -80,6 +82,22 @@ func (w *Workspace) Use(providers Providers) error {
 	return os.WriteFile(filepath.Join(w.Home, "cli.tfrc"), fmt.Appendf(nil, "provider_installation {\n  dev_overrides {\n%s  }\n}\n", &overrides), 0o600)
 }
 
+// Install is Use by way of a mirror and init, as on a user's machine, where each command
+// also checks the binaries against the lock file. The configuration must be in place.
+func (w *Workspace) Install(ctx context.Context, providers Providers, kubernetes, kubectl string) error {
+	root := filepath.Join(w.Home, "mirror")
+	err := errors.Join(
+		mirror.Install(root, providers.Kubernetes, []mirror.Package{{Source: kubernetes, Version: version.Number}}, nil),
+		mirror.Install(root, providers.Kubectl, []mirror.Package{{Source: kubectl, Version: version.Number}}, nil),
+		os.WriteFile(filepath.Join(w.Home, "cli.tfrc"), fmt.Appendf(nil, "provider_installation {\n  filesystem_mirror { path = %q }\n}\n", root), 0o600),
+	)
+	if err != nil {
+		return err
+	}
+	_, err = w.Succeed(ctx, "init")
+	return err
+}
+
 // linkOrCopy gives a binary a second name. Terraform would resolve a symbolic link, and the name decides what is served.
 func linkOrCopy(binary, name string) error {
 	if os.Link(binary, name) == nil {
@@ -119,6 +137,15 @@ func (w *Workspace) Command(ctx context.Context, arguments ...string) *exec.Cmd 
 func (w *Workspace) Run(ctx context.Context, arguments ...string) (string, error) {
 	output, err := w.Command(ctx, arguments...).CombinedOutput()
 	return string(output), err
+}
+
+// Succeed is Run with an error that holds the end of the output.
+func (w *Workspace) Succeed(ctx context.Context, arguments ...string) (string, error) {
+	output, err := w.Run(ctx, append([]string{arguments[0], "-no-color"}, arguments[1:]...)...)
+	if err != nil {
+		err = fmt.Errorf("%s %s: %w\n%s", filepath.Base(w.CLI), arguments[0], err, output[max(len(output)-4000, 0):])
+	}
+	return output, err
 }
 
 // StateFile returns the path of the state.

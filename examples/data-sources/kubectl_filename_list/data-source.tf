@@ -1,0 +1,3 @@
+data "kubectl_filename_list" "example" {
+  pattern = "${path.module}/manifests/*.yaml"
+}

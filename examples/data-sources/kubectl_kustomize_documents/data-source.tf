@@ -1,0 +1,3 @@
+data "kubectl_kustomize_documents" "example" {
+  target = "${path.module}/overlays/production"
+}

@@ -1,0 +1,1 @@
+data "kubectl_server_version" "example" {}

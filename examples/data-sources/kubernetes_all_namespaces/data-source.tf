@@ -1,0 +1,1 @@
+data "kubernetes_all_namespaces" "example" {}

@@ -1,0 +1,6 @@
+data "kubernetes_config_map_v1" "example" {
+  metadata {
+    name      = "web"
+    namespace = "shop"
+  }
+}

@@ -1,0 +1,6 @@
+data "kubernetes_ingress" "example" {
+  metadata {
+    name      = "admin"
+    namespace = "shop"
+  }
+}

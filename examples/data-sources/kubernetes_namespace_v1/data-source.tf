@@ -1,0 +1,5 @@
+data "kubernetes_namespace_v1" "example" {
+  metadata {
+    name = "shop"
+  }
+}

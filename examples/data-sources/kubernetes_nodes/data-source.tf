@@ -1,0 +1,5 @@
+data "kubernetes_nodes" "example" {
+  metadata {
+    labels = { "kubernetes.io/os" = "linux" }
+  }
+}

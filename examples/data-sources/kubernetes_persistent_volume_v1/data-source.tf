@@ -1,0 +1,5 @@
+data "kubernetes_persistent_volume_v1" "example" {
+  metadata {
+    name = "archive"
+  }
+}

@@ -1,0 +1,6 @@
+data "kubernetes_pod_v1" "example" {
+  metadata {
+    name      = "shell"
+    namespace = "shop"
+  }
+}

@@ -1,0 +1,6 @@
+data "kubernetes_service_v1" "example" {
+  metadata {
+    name      = "web"
+    namespace = "shop"
+  }
+}

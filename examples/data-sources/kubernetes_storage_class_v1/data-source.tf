@@ -1,0 +1,5 @@
+data "kubernetes_storage_class_v1" "example" {
+  metadata {
+    name = "fast"
+  }
+}

@@ -1,0 +1,3 @@
+output "decoded" {
+  value = provider::kubernetes::manifest_decode(file("${path.module}/object.yaml"))
+}

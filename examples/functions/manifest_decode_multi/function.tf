@@ -1,0 +1,3 @@
+output "all_decoded" {
+  value = provider::kubernetes::manifest_decode_multi(file("${path.module}/bundle.yaml"))
+}

@@ -1,0 +1,2 @@
+terraform import kubectl_manifest.web apiVersion=apps/v1,kind=Deployment,namespace=shop,name=web
+terraform import kubectl_manifest.web apps/v1//Deployment//web//shop

@@ -1,0 +1,3 @@
+resource "kubectl_server_version" "example" {
+  triggers = { cluster = "blue" }
+}

@@ -1,0 +1,25 @@
+resource "kubernetes_mutating_webhook_configuration_v1" "example" {
+  metadata {
+    name = "defaults"
+  }
+
+  webhook {
+    name                      = "defaults.example.com"
+    admission_review_versions = ["v1"]
+    side_effects              = "None"
+
+    client_config {
+      service {
+        name      = "policy"
+        namespace = "shop"
+      }
+    }
+
+    rule {
+      api_groups   = ["example.com"]
+      api_versions = ["v1"]
+      operations   = ["CREATE"]
+      resources    = ["orders"]
+    }
+  }
+}

@@ -1,0 +1,5 @@
+resource "kubernetes_namespace_v1" "example" {
+  metadata {
+    name = "billing"
+  }
+}
