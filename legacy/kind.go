@@ -135,7 +135,7 @@ var kinds = sync.OnceValue(func() map[string]kind {
 })
 
 func olderName(twin string) string {
-	return "An older name of [`" + prefix + twin + "`](" + prefix + twin + ".md), with the same schema and behaviour."
+	return "An older name of [`" + prefix + twin + "`](" + twin + ".md), with the same schema and behaviour."
 }
 
 // KindOf returns the API version and kind that a typed resource manages.

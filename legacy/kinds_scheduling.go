@@ -19,7 +19,7 @@ func schedulingKinds() []kind {
 		{
 			name: "horizontal_pod_autoscaler", successor: "horizontal_pod_autoscaler_v2", apiVersion: "autoscaling/v2", kind: autoscaler,
 			fields: func() Fields {
-				return scaling(append(metrics(), Attr(cpuTarget, Computed, OmitsZero, Of[*int32](), API("targetCPUUtilizationPercentage"),
+				return scaling(append(metrics().With(When(hasMetrics)), Attr(cpuTarget, Computed, OmitsZero, Of[*int32](), API("targetCPUUtilizationPercentage"),
 					When(func(spec Values) bool { return !hasMetrics(spec) }), About("The average CPU use to aim for, unless there is a `metric` or `behavior`.")))...)
 			},
 			versions: func(values Values) []string {
@@ -71,7 +71,7 @@ func metrics() Fields {
 		Attr("select_policy", Usually("Max")), Attr("stabilization_window_seconds"),
 	}
 	return Fields{
-		One("behavior", Fields{Many("scale_down", rules, Computed), Many("scale_up", rules, Computed)}, Computed),
+		One("behavior", Fields{Many("scale_down", rules, Computed), Many("scale_up", rules, Computed)}, Computed, SendsEmpty),
 		Many("metric", Fields{
 			Attr("type", Required, OneOf("ContainerResource", "External", "Object", "Pods", "Resource")),
 			One("container_resource", resource.And(Attr("container", Required))), One("resource", resource),

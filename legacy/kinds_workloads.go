@@ -81,8 +81,8 @@ func isTokenSecret(account, name string) bool {
 	return regexp.MustCompile(`^` + regexp.QuoteMeta(account) + `-token-[a-z0-9]{5}$`).MatchString(name)
 }
 
-// tidyPod hides the token volume and the tolerations that admission adds.
-func tidyPod(_ *settings.Shared, live object.Object, prior Values) {
+// hideTokenVolume hides the volume that admission adds to a Pod.
+func hideTokenVolume(_ *settings.Shared, live object.Object, prior Values) {
 	spec, known := live.Map("spec"), Block(prior, "spec")
 	isToken := func(name string) bool {
 		return strings.HasPrefix(name, "kube-api-access") || isTokenSecret(spec.String("serviceAccountName"), name)
@@ -91,7 +91,12 @@ func tidyPod(_ *settings.Shared, live object.Object, prior Values) {
 	for _, each := range slices.Concat(spec.Maps("containers"), spec.Maps("initContainers")) {
 		hideItems(each, "volumeMounts", known["volume"], "name", isToken)
 	}
-	hideItems(spec, "tolerations", known["toleration"], "key", func(key string) bool {
+}
+
+// tidyPod also hides the tolerations that admission adds.
+func tidyPod(shared *settings.Shared, live object.Object, prior Values) {
+	hideTokenVolume(shared, live, prior)
+	hideItems(live.Map("spec"), "tolerations", Block(prior, "spec")["toleration"], "key", func(key string) bool {
 		condition, ofNode := strings.CutPrefix(key, "node.kubernetes.io/")
 		return ofNode && slices.Contains([]string{
 			"not-ready", "unreachable", "unschedulable", "memory-pressure", "disk-pressure", "pid-pressure", "network-unavailable",

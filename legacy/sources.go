@@ -27,7 +27,9 @@ type source struct {
 	// fields picks from the kind's. The arguments among them are those of hashicorp/kubernetes, and have no effect.
 	fields    func(Fields) Fields
 	mustExist bool
-	receive   func(live object.Object, values Values)
+	// tidy, if set, takes the place of the kind's.
+	tidy    func(*settings.Shared, object.Object, Values)
+	receive func(live object.Object, values Values)
 }
 
 func results(names ...string) func(Fields) Fields {
@@ -46,7 +48,7 @@ func objectSources() map[string]source {
 			return f.And(Attr("automount_service_account_token", Result), Many("image_pull_secret", Attrs("name"), Result), Many("secret", Attrs("name"), Result))
 		}},
 		"pod_v1": {
-			aliased: true,
+			aliased: true, tidy: hideTokenVolume,
 			fields: func(f Fields) Fields {
 				return results("spec")(f).And(Attr("status", Result, Local, Of[string](), About("The pod's phase.")))
 			},
@@ -89,6 +91,9 @@ func reading(shared *settings.Shared, about string, mapping Mapping, read step) 
 func (s source) declare(name string) declaration {
 	return func(shared *settings.Shared) *schema.Resource {
 		k := kinds()[prefix+name]
+		if s.tidy != nil {
+			k.tidy = s.tidy
+		}
 		t := typed{k, shared, k.bind(s.fields(k.fields())).Reading()}
 		about := fmt.Sprintf("Reads one %s. If it does not exist, every result is null.", k.kind)
 		if s.mustExist {
@@ -194,7 +199,7 @@ func serverVersion(shared *settings.Shared) *schema.Resource {
 		if err != nil {
 			return err
 		}
-		d.SetId(info.GitVersion)
+		d.SetId(strings.TrimPrefix(info.GitVersion, "v"))
 		return setAll(d, Values{
 			"version": strings.TrimPrefix(info.GitVersion, "v"), "git_version": info.GitVersion, "major": info.Major, "minor": info.Minor,
 			"git_commit": info.GitCommit, "git_tree_state": info.GitTreeState, "build_date": info.BuildDate, "go_version": info.GoVersion,

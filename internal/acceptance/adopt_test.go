@@ -59,9 +59,9 @@ func TestImportBlocksWithForEachAndIdentity(t *testing.T) {
 	inBoth(t, func(w *acctest.Test, f family) {
 		w.UseCLI(toolchain.Terraform)
 		w.File("crd.yaml", widgets(300_000))
-		w.Put(w.Read("crd.yaml") + "---\n" + configMap("a", "{}") + "---\n" + configMap("b", "{}"))
+		w.Put(w.Read("crd.yaml") + "---\n" + configMap("a", "{a: b}") + "---\n" + configMap("b", "{a: b}"))
 		uid := w.UID(theCRD)
-		w.Config(f.from("crd", crdFile, map[family]string{kubectl: "force_new = true"}[f]), f.of("map", configMap(`"${each.key}"`, "{}"), `for_each = toset(["a", "b"])`),
+		w.Config(f.from("crd", crdFile, map[family]string{kubectl: "force_new = true"}[f]), f.of("map", configMap(`"${each.key}"`, "{a: b}"), `for_each = toset(["a", "b"])`),
 			`import {
 				for_each = toset(["a", "b"])
 				to       = `+f.at("map[each.key]")+`

@@ -95,9 +95,9 @@ func TestABundlePlansEachObject(t *testing.T) {
 func TestABundlePrunesOnlyItsOwn(t *testing.T) {
 	w := acctest.New(t)
 	kept := configMap("kept", "{}")
-	w.Config(bundle("all", joined(kept, configMap("moved", "{}"), configMap("recreated", "{}"), ownNamespace, widgets(0)))).Apply()
-	other := bundle("other", configMap("moved", "{}"), `field_manager = "other"`)
-	w.Config(bundle("all", joined(kept, configMap("moved", "{}"), configMap("recreated", "{}"), ownNamespace, widgets(0))), other).Converges()
+	w.Config(bundle("all", joined(kept, configMap("moved", "{a: b}"), configMap("recreated", "{}"), ownNamespace, widgets(0)))).Apply()
+	other := bundle("other", configMap("moved", "{a: b}"), `field_manager = "other"`)
+	w.Config(bundle("all", joined(kept, configMap("moved", "{a: b}"), configMap("recreated", "{}"), ownNamespace, widgets(0))), other).Converges()
 	w.Delete("v1 ConfigMap recreated")
 	w.Put(configMap("recreated", "{}"))
 

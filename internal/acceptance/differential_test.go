@@ -125,7 +125,7 @@ func snapshot(w *acctest.Test) object.Object {
 			content.Remove(path...)
 		}
 		maps.DeleteFunc(content.Map("metadata", "annotations"), func(key string, _ any) bool {
-			return strings.HasPrefix(key, "deployment.kubernetes.io") || strings.HasPrefix(key, "autoscaling.alpha")
+			return strings.HasPrefix(key, "deployment.kubernetes.io") || strings.HasPrefix(key, "autoscaling.alpha.kubernetes.io/c")
 		})
 		all.Set(acctest.Must(object.FromJSON(generated.ReplaceAll(object.JSON(content.Content()), []byte("generated"))))(w.T), ref.String())
 	}
@@ -186,6 +186,8 @@ func compareDataSources(w *acctest.Test, config string) {
 		for _, resource := range reader.State().Resources {
 			all.Set(withoutEmpty(resource.Instances[0].Attributes), resource.Type+"."+resource.Name)
 		}
+		// This id is a hash of no stated meaning.
+		all.Remove("kubernetes_nodes.example", "id")
 		return all
 	}
 	reader.UseIncumbents(toolchain.Hashicorp3)
@@ -220,8 +222,8 @@ func TestMinimalTypedResourcesMatchTheIncumbent(t *testing.T) {
 	compareDataSources(w, examples(w, "data-sources", isCurrent)+`data "kubernetes_service_v1" "absent" {
 		metadata { name = "absent" }
 	}`)
-	// Only the argument that steers the provider is not in the cluster to be read.
-	reimport(w).Has("1 changed", "wait_until_bound = true -> false")
+	// The cluster cannot tell of an argument that steers the provider, nor that a value is sensitive.
+	reimport(w).Has("2 changed", "kubernetes_secret_v1.example will be updated", "wait_until_bound = true -> false")
 
 	w.UseIncumbents(toolchain.Hashicorp3)
 	w.Do("plan").Lacks("must be replaced")
@@ -257,7 +259,7 @@ func TestBetaTypesMatchTheIncumbentOnAnOldCluster(t *testing.T) {
 	reimport(w).Has("0 changed")
 	w.Check(os.Remove(filepath.Join(w.Dir, "imports.tf")))
 
-	w.Config(strings.NewReplacer(`"admin"`+"\n    service_port", `"other"`+"\n    service_port", "0 3 1", "0 4 1", "max_replicas = 10", "max_replicas = 9").
+	w.Config(strings.NewReplacer("service_port = 80", "service_port = 81", "0 3 1", "0 4 1", "max_replicas = 10", "max_replicas = 9").
 		Replace(resources)).Converges().Has("3 changed")
 	w.Config(resources, `moved {
 		from = kubernetes_cron_job.example

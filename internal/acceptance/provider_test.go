@@ -37,7 +37,7 @@ func server(w *acctest.Test) string {
 }
 
 // oneOfEach is a ConfigMap in each family.
-var oneOfEach = kubectl.of("a", configMap("a", "{}")) + "\n" + manifest.of("b", configMap("b", "{}")) + "\n" + typed("config_map_v1", "c")
+var oneOfEach = kubectl.of("a", configMap("a", "{a: b}")) + "\n" + manifest.of("b", configMap("b", "{a: b}")) + "\n" + typed("config_map_v1", "c")
 
 func TestEachFamilyFindsItsClusterByItsOwnRules(t *testing.T) {
 	w := acctest.New(t)

@@ -63,11 +63,14 @@ func (w *Test) Do(arguments ...string) Output {
 	return output
 }
 
-var noise = regexp.MustCompile(`(?ms)^Warning: Provider development overrides.*?^releases.$|^[^\n]*: (Refreshing state|Creating|Creation complete|Preparing import|Destroying|Destruction complete)[^\n]*\n|^ +\d+: [^\n]{200}[^\n]*`)
+var noise = regexp.MustCompile(`(?ms)^Warning: Provider development overrides.*?^releases.$|^[^\n]*: (Refreshing state|Creating|Creation complete|Preparing import|Import|Destroying|Destruction complete)[^\n]*\n|^ +\d+: [^\n]{200}[^\n]*`)
 
 // tail returns what is worth reading of a failed command's output.
 func tail(text string) string {
 	text = noise.ReplaceAllString(text, "")
+	if at := strings.Index(text, "\nError: "); at >= 0 {
+		text = text[at:]
+	}
 	return text[max(len(text)-6000, 0):]
 }
 

@@ -40,8 +40,8 @@ func mergeFields(previous, desired, live map[string]any) map[string]any {
 		if _, wanted := desired[key]; wanted {
 			continue
 		}
-		// Labels and annotations are shared with other writers, key by key.
-		if oldFields, isMap := old.(map[string]any); isMap && (key == "labels" || key == "annotations") && live[key] != nil {
+		// These are shared with other writers, key by key.
+		if oldFields, isMap := old.(map[string]any); isMap && (key == "labels" || key == "annotations" || key == "data") && live[key] != nil {
 			live[key] = merge(oldFields, map[string]any{}, live[key])
 		} else {
 			delete(live, key)

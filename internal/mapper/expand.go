@@ -69,6 +69,9 @@ func (n *node) expand(value any) any {
 		for _, element := range Elements(value) {
 			items = append(items, n.expandElement(element)...)
 		}
+		if len(items) == 0 && n.is(SendsEmpty) {
+			return map[string]any{}
+		}
 		if len(items) == 0 {
 			return nil
 		}

@@ -78,7 +78,7 @@ const (
 	Octal
 	// Base64 holds bytes as the API encodes them, instead of as plain text.
 	Base64
-	// SendsEmpty sends an empty string. Other strings are left out when empty.
+	// SendsEmpty sends an unset string or block, empty. Others are left out.
 	SendsEmpty
 	// OmitsZero leaves out a zero. Other pointers to numbers and bools are sent even then.
 	OmitsZero

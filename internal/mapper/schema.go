@@ -63,6 +63,9 @@ func (n *node) shape(described int) *schema.Schema {
 			described--
 		}
 		s = &schema.Schema{Type: schema.TypeList, Elem: &schema.Resource{Schema: n.nodes.schema(described)}}
+	case n.mapping && n.is(WriteOnly):
+		// The SDK allows a write-only map only with its implied elements, which are strings.
+		s = &schema.Schema{Type: schema.TypeMap}
 	case n.mapping:
 		s = &schema.Schema{Type: schema.TypeMap, Elem: s}
 	case n.list:

@@ -92,7 +92,11 @@ func (r Ref) Link() string {
 }
 
 // ID returns the import id in the form apiVersion=v1,kind=ConfigMap,namespace=x,name=y.
+// Where a part has a comma, as the names of roles may, it uses the form with slashes.
 func (r Ref) ID() string {
+	if strings.Contains(r.APIVersion+r.Kind+r.Namespace+r.Name, ",") {
+		return strings.TrimSuffix(strings.Join([]string{r.APIVersion, r.Kind, r.Name, r.Namespace}, "//"), "//")
+	}
 	id := "apiVersion=" + r.APIVersion + ",kind=" + r.Kind
 	if r.Namespace != "" {
 		id += ",namespace=" + r.Namespace
@@ -110,6 +114,9 @@ func ParseID(id string) (Ref, error) {
 	if err == nil && (ref.APIVersion == "" || ref.Kind == "" || ref.Name == "") {
 		err = errors.New("it needs an apiVersion, a kind and a name")
 	}
+	if err == nil && (strings.Contains(ref.Kind+ref.Namespace+ref.Name, "/") || strings.HasSuffix(ref.APIVersion, "/")) {
+		err = errors.New("it has a stray slash")
+	}
 	if err != nil {
 		return Ref{}, fmt.Errorf("the id %q is not valid: %w. Write it as "+
 			"apiVersion=<version>,kind=<kind>,name=<name>[,namespace=<namespace>] or as "+
@@ -124,6 +131,9 @@ func parseSlashedID(id string) (Ref, error) {
 		return Ref{}, fmt.Errorf("it has %d parts", len(parts))
 	}
 	parts = append(parts, "")
+	for i, part := range parts {
+		parts[i] = strings.TrimSpace(part)
+	}
 	return Ref{APIVersion: parts[0], Kind: parts[1], Name: parts[2], Namespace: parts[3]}, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/body"
 	"github.com/kubemux/terraform-provider-kubemux/internal/notice"
@@ -186,9 +187,13 @@ func (s Server) ApplyResourceChange(ctx context.Context, request *tfprotov6.Appl
 	if err != nil {
 		return nil, err
 	}
+	if failed(response.Diagnostics) && t.same(response.NewState, inner.PriorState) {
+		// Given null, Terraform keeps the prior state whole. Given that state itself, it would mark
+		// the paths that are sensitive in the new config, and so lay the old secrets bare.
+		response.NewState, response.NewIdentity = &tfprotov6.DynamicValue{MsgPack: []byte{msgpcode.Nil}}, nil
+	}
 	response.NewState, stored = t.outbound(response.NewState, nil)
 	if stored.Kind == tfvalue.Null && failed(response.Diagnostics) {
-		// Terraform keeps the prior state then, with the private state that we return.
 		stored = prior
 	}
 	t.check(t.keepOnly(stored))

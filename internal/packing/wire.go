@@ -1,6 +1,8 @@
 package packing
 
 import (
+	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -28,6 +30,10 @@ func (t *translator) split(value *tfprotov6.DynamicValue) tfvalue.Attributes {
 	attributes, err := tfvalue.SplitAttributes(value.MsgPack)
 	t.check(err)
 	return attributes
+}
+
+func (t *translator) same(a, b *tfprotov6.DynamicValue) bool {
+	return maps.EqualFunc(t.split(a), t.split(b), bytes.Equal)
 }
 
 func (t *translator) get(attributes tfvalue.Attributes, name string) tfvalue.Value {

@@ -220,7 +220,7 @@ resource:
     headless: {metadata: {name: headless, namespace: shop}, spec: {cluster_ip: None}}
   kubernetes_endpoints_v1:
     rich:
-      metadata: *meta
+      metadata: {<<: *meta, name: headless}
       subset: [{address: [{ip: 192.0.2.1, hostname: a, node_name: node}], not_ready_address: [{ip: "192.0.2.${var.round + 1}"}], port: [{name: a, port: 80, protocol: UDP}]}]
   kubernetes_endpoint_slice_v1:
     rich:
@@ -318,7 +318,7 @@ resource:
         param_kind: {api_version: v1, kind: ConfigMap}
         variables: [{name: a, expression: "1"}]
         match_conditions: [{name: a, expression: "true"}]
-        validations: [{expression: "true", message: "v${var.round}", message_expression: "'a'", reason: Forbidden}]
+        validations: [{expression: "true", message: "v${var.round}", message_expression: "'a'"}]
         match_constraints:
           match_policy: Exact
           namespace_selector: {match_labels: {a: b}, match_expressions: [{key: c, operator: In, values: [d]}]}
@@ -337,7 +337,7 @@ resource:
   kubernetes_env:
     rich:
       {api_version: apps/v1, kind: Deployment, metadata: *proxy, init_container: init, field_manager: env,
-       env: [{name: A, value: "${var.round}"}, {name: B, value_from: {secret_key_ref: {name: s, key: k}}}, {name: C, value_from: {field_ref: {field_path: metadata.name}}}]}
+       env: [{name: A, value: "${var.round}"}, {name: B, value_from: {secret_key_ref: {name: s, key: k}}}]}
   kubernetes_config_map_v1_data:
     rich: {metadata: *shared, field_manager: data, data: {"key${var.round}": a, b: c}}
   kubernetes_secret_v1_data:

@@ -1,0 +1,67 @@
+BINARY := terraform-provider-kubemux
+UNIT = $(shell go list ./... | grep -v /internal/acceptance)
+# Each test mostly waits for Terraform, so more run at once than there are cores.
+ACCEPTANCE := go test ./internal/acceptance -parallel 4 -timeout 40m
+tool = "$$(go run ./internal/cmd/tool $(1))"
+
+.PHONY: build install demo test test-clis test-race fuzz chaos bench fmt lint docs check-docs cross release
+
+build:
+	go build .
+
+install: build
+	./$(BINARY) install
+
+demo:
+	go run ./internal/cmd/demo -manifests "$(MANIFESTS)"
+
+test:
+	go test $(UNIT)
+	$(ACCEPTANCE)
+
+# The tests that RUN matches, on the oldest Terraform and on OpenTofu.
+RUN ?= .
+test-clis:
+	KUBEMUX_TEST_CLI=oldest $(ACCEPTANCE) -run '$(RUN)'
+	KUBEMUX_TEST_CLI=tofu $(ACCEPTANCE) -run '$(RUN)'
+
+test-race:
+	go test -race $(UNIT)
+
+FUZZTIME ?= 5m
+fuzz:
+	go test ./internal/body -run '^$$' -fuzz FuzzCodec -fuzztime $(FUZZTIME)
+	for target in FuzzParsePath FuzzSplit FuzzParseID; do go test ./internal/object -run '^$$' -fuzz $$target -fuzztime $(FUZZTIME) || exit; done
+
+SEED ?= 1
+ROUNDS ?= 100
+chaos:
+	$(ACCEPTANCE) -v -run TestRandomChanges -chaos.seed $(SEED) -chaos.rounds $(ROUNDS)
+
+bench:
+	go run ./internal/cmd/bench -manifests "$(MANIFESTS)" -only "$(ONLY)"
+
+fmt:
+	gofmt -w .
+
+lint:
+	test -z "$$(gofmt -l . | tee /dev/stderr)"
+	go vet ./...
+	$(call tool,golangci-lint) run
+
+docs:
+	go run ./internal/cmd/docs
+
+check-docs:
+	go run ./internal/cmd/docs -check
+
+cross:
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null .
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o /dev/null .
+
+# Archives for both names, in dist. Nothing is published.
+release:
+	for name in kubernetes kubectl; do \
+		KUBEMUX_NAME=$$name $(call tool,goreleaser) release --snapshot --clean --skip=sign && \
+		rm -rf dist/$$name && mv dist/work dist/$$name || exit; \
+	done

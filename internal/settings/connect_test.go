@@ -1,0 +1,94 @@
+package settings
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// isolate gives the test a home with three kubeconfigs, and none of the user's variables.
+func isolate(t *testing.T) {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "KUBE") {
+			t.Setenv(name, "")
+		}
+	}
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	if err := os.Mkdir(filepath.Join(home, ".kube"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range []string{"config", "a", "b"} {
+		text := strings.ReplaceAll(`{current-context: NAME, users: [{name: NAME, user: {token: NAME}}],
+contexts: [{name: NAME, context: {cluster: NAME, user: NAME}}, {name: other, context: {cluster: other, user: NAME}}],
+clusters: [{name: NAME, cluster: {server: "https://NAME"}}, {name: other, cluster: {server: "https://other"}}]}`, "NAME", name)
+		if err := os.WriteFile(filepath.Join(home, ".kube", name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestEachFamilyResolvesByItsOwnRules(t *testing.T) {
+	const a, b = "~/.kube/a", "~/.kube/b"
+	plugin := &Exec{APIVersion: "client.authentication.k8s.io/v1", Command: "true"}
+	for name, each := range map[string]struct {
+		block          Block
+		variable       string
+		typed, kubectl string
+	}{
+		"nothing":              {typed: "nothing names one", kubectl: "https://config config"},
+		"KUBECONFIG":           {variable: "KUBECONFIG=" + a, typed: "nothing names one", kubectl: "https://a a"},
+		"argument first":       {block: Block{ConfigPath: new(b)}, variable: "KUBE_CONFIG_PATH=" + a, typed: "https://b b", kubectl: "https://b b"},
+		"config_paths":         {block: Block{ConfigPaths: []string{a, b}}, typed: "https://a a", kubectl: "https://config config"},
+		"an empty config_path": {block: Block{ConfigPath: new(""), ConfigPaths: []string{a, b}, Context: new("b")}, typed: "https://b b", kubectl: "https://b b"},
+		"a context":            {block: Block{ConfigPath: new(a)}, variable: "KUBE_CTX=other", typed: "https://other a", kubectl: "https://other a"},
+		"a missing context":    {block: Block{ConfigPath: new(a), Context: new("none")}, typed: "none", kubectl: "none"},
+		"a missing file":       {block: Block{ConfigPath: new("~/none")}, typed: "cannot load the kubeconfig", kubectl: "cannot load the kubeconfig"},
+		"a host":               {block: Block{Host: new("https://h")}, typed: "https://h .", kubectl: "https://h config"},
+		"a token":              {block: Block{ConfigPath: new(a)}, variable: "KUBE_TOKEN=t", typed: "https://a t", kubectl: "https://a t"},
+		"exec":                 {block: Block{ConfigPath: new(a), Exec: plugin}, typed: "https://a a", kubectl: "no in-cluster credentials"},
+		"no scheme":            {block: Block{Host: new("h"), Insecure: new(true), LoadConfigFile: new(false)}, typed: "http://h .", kubectl: "https://h ."},
+		"a bad flag":           {variable: "KUBE_INSECURE=maybe", typed: "Set it to true or false", kubectl: "Set it to true or false"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			isolate(t)
+			if variable, value, set := strings.Cut(each.variable, "="); set {
+				t.Setenv(variable, value)
+			}
+			for family, want := range map[Family]string{Typed: each.typed, Manifest: each.typed, Kubectl: each.kubectl} {
+				if got := outcome(each.block, family); !strings.Contains(got, want) {
+					t.Errorf("family %d gave %q, not %q", family, got, want)
+				}
+			}
+		})
+	}
+}
+
+// outcome returns the server and the token, or the error.
+func outcome(block Block, family Family) string {
+	resolved, err := block.resolve(family)
+	if err != nil {
+		return err.Error()
+	}
+	config, err := resolved.restConfig(family)
+	if err != nil {
+		return err.Error()
+	}
+	return config.Host + " " + config.BearerToken + "."
+}
+
+func TestFamiliesShareAnEngineOnlyWhereTheyResolveAlike(t *testing.T) {
+	isolate(t)
+	for want, block := range map[bool]Block{true: {ConfigPath: new("~/.kube/a")}, false: {ConfigPaths: []string{"~/.kube/a"}}} {
+		var shared Shared
+		if err := shared.Configure(block); err != nil {
+			t.Fatal(err)
+		}
+		typed, typedErr := shared.Engine(Typed)
+		kubectl, err := shared.Engine(Kubectl)
+		if typedErr != nil || err != nil || (typed == kubectl) != want {
+			t.Errorf("wanted sharing to be %v, with the errors %v and %v", want, typedErr, err)
+		}
+	}
+}
