@@ -143,6 +143,7 @@ func (r bundleResource) apply(ctx context.Context, record *bundleRecord, next, p
 // write applies one object with the bundle's mark. It returns an object if the write was made.
 func (r bundleResource) write(ctx context.Context, applied *member, d document, next, prior side) (*member, object.Object, error) {
 	result := &member{ID: d.Object.Ref().ID(), Digest: d.digest, Large: len(object.JSON(d.Object)) >= body.Threshold, Method: next.serverSide()}
+	result.Expires = ready.Expires(d.Object)
 	write := lifecycle.Write{New: next.applied(result), Options: next.options(result)}
 	if applied != nil {
 		result.Record, write.Old, write.Options = applied.Record, new(prior.applied(applied)), next.options(applied)
@@ -212,7 +213,7 @@ func (r bundleResource) Read(ctx context.Context, request resource.ReadRequest, 
 	err := inParallel(keys, func(i int, key string) error {
 		applied := record.Members[key]
 		seen, err := r.Refresh(ctx, &applied.Record, stored.applied(applied), lifecycle.Judge{})
-		gone[i] = seen.Gone
+		gone[i] = seen.Gone && !applied.Expires
 		return err
 	})
 	for i, key := range keys {

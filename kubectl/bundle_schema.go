@@ -80,10 +80,12 @@ func (m bundleModel) prunes(ref object.Ref) bool {
 // member is one applied object.
 type member struct {
 	lifecycle.Record
-	ID     string        `json:"id"`
-	Digest body.Digest   `json:"digest,omitempty"`
-	Large  bool          `json:"large,omitempty"`
-	Method engine.Method `json:"method,omitzero"`
+	ID     string      `json:"id"`
+	Digest body.Digest `json:"digest,omitempty"`
+	Large  bool        `json:"large,omitempty"`
+	// Expires marks a Job with a time to live. Once it is gone, only an edit makes it again.
+	Expires bool          `json:"expires,omitempty"`
+	Method  engine.Method `json:"method,omitzero"`
 }
 
 func (m *member) ref() object.Ref {

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	stubHeader = "# A stub. The body is packed, and a cluster refuses this text.\n"
+	stubHeader = "# The stub of a packed body.\n"
 	stubLabel  = "kubemux.io/packed"
 )
 
@@ -91,5 +91,5 @@ func unusable(ref object.Ref, label string) string {
 // summary stands in for yaml_body_parsed where that would be large, or must not be shown.
 // It is the same for every version of a body, so it never clutters a plan.
 func summary(ref object.Ref) string {
-	return "# Only the identity is shown. A cluster refuses this text.\n" + unusable(ref, "kubemux:summary")
+	return "# Only the identity.\n" + unusable(ref, "kubemux:summary")
 }

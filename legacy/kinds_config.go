@@ -87,7 +87,7 @@ func resourceQuota() Fields {
 	return Fields{metadata(namespacedMeta()), One("spec", Fields{
 		Attr("hard"), Attr("scopes", Set, Replaces, scopes),
 		One("scope_selector", Fields{Many("match_expression", Fields{
-			Attr("operator", Required, OneOf("In", "NotIn", "Exists", "DoesNotExist")), Attr("scope_name", Required, scopes), Attr("values", Set),
+			Attr("operator", Required, OneOf("In", "NotIn", "Exists", "DoesNotExist")), Attr("scope_name", Required, scopes), Attr("values", Set, OtherOrder),
 		})}),
 	}, FilledEmpty)}
 }

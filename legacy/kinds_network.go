@@ -56,12 +56,12 @@ func service() Fields {
 		One("spec", Fields{
 			Attr("allocate_load_balancer_node_ports", Default(true), balanced),
 			Attr("cluster_ip", Computed, Replaces, ipOrNone), Attr("cluster_ips", Computed, Replaces, Items(0, 2), ipOrNone),
-			Attr("external_ips", Set, ipAddress), Attr("external_name"),
+			Attr("external_ips", Set, OtherOrder, ipAddress), Attr("external_name"),
 			Attr("external_traffic_policy", Computed, policy), Attr("internal_traffic_policy", Computed, policy),
 			Attr("health_check_node_port", Computed, Replaces, portNumber),
 			Attr("ip_families", Computed, Items(0, 2), OneOf("IPv4", "IPv6")),
 			Attr("ip_family_policy", Computed, OneOf("SingleStack", "PreferDualStack", "RequireDualStack")),
-			Attr("load_balancer_class", Replaces, balanced), Attr("load_balancer_ip", ipAddress), Attr("load_balancer_source_ranges", Set, cidrRange),
+			Attr("load_balancer_class", Replaces, balanced), Attr("load_balancer_ip", ipAddress), Attr("load_balancer_source_ranges", Set, OtherOrder, cidrRange),
 			Many("port", Attrs("app_protocol", "name").And(
 				Attr("node_port", Computed, Between(0, 65535)), Attr("port", Required, portNumber),
 				Attr("protocol", Default("TCP"), protocols), Attr("target_port", Computed),

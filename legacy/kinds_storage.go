@@ -88,7 +88,7 @@ func replaceIfShrinking(_ context.Context, d *schema.ResourceDiff, _ any) error 
 func storageClass() Fields {
 	return Fields{
 		metadata(clusterMeta()), Attr("allow_volume_expansion", Default(true), AbsentIsZero),
-		One("allowed_topologies", Fields{Many("match_label_expressions", Fields{Attr("key"), Attr("values", Set)})}, Replaces),
+		One("allowed_topologies", Fields{Many("match_label_expressions", Fields{Attr("key"), Attr("values", Set, OtherOrder)})}, Replaces),
 		Attr("mount_options", Set, Replaces), Attr("parameters", Replaces),
 		Attr("reclaim_policy", Default("Delete"), OneOf("Recycle", "Delete", "Retain")),
 		Attr("storage_provisioner", Required, Replaces, API("provisioner")),

@@ -46,7 +46,7 @@ func podSpec() Fields {
 			Attr("operator", Default("Equal"), OneOf("Exists", "Equal")), Attr("toleration_seconds", AsText),
 		).With(Pinned)),
 		Many("topology_spread_constraint", Fields{
-			Many("label_selector", selector()), Attr("match_label_keys", Set, Pinned), Attr("topology_key"),
+			Many("label_selector", selector()), Attr("match_label_keys", Set, OtherOrder, Pinned), Attr("topology_key"),
 			Attr("max_skew", Default(1), atLeast(1)), Attr("min_domains", OmitsZero, Pinned, atLeast(1)),
 			Attr("node_affinity_policy", Pinned, OneOf("Honor", "Ignore")), Attr("node_taints_policy", Pinned, OneOf("Honor", "Ignore")),
 			Attr("when_unsatisfiable", Default("DoNotSchedule"), OneOf("DoNotSchedule", "ScheduleAnyway")),
@@ -148,7 +148,7 @@ func isHostNetworkPort(key, old, next string, d *schema.ResourceData) bool {
 	port, _ := d.Get(strings.TrimSuffix(key, "host_port") + "container_port").(int)
 	isUsual := func(value string) bool { return value == "" || value == "0" || value == strconv.Itoa(port) }
 	// The key ends in container.N.port.N.host_port.
-	return d.Get(strings.Join(steps[:len(steps)-5], ".")+".host_network") == true && isUsual(old) && isUsual(next)
+	return d.Get(strings.Join(steps[:len(steps)-5], ".")+".host_network") == true && old != "" && isUsual(old) && isUsual(next)
 }
 
 func variable() Fields {

@@ -173,6 +173,18 @@ func TestABundleNeverReplacesAnObject(t *testing.T) {
 	w.Config(bundle("all", job("two"))).Fails("plan").Has("spec.template in place", "give it a new name").Lacks("taint")
 }
 
+func TestABundleDoesNotRerunAJobThatHasExpired(t *testing.T) {
+	w := acctest.New(t)
+	config := func(image string) *acctest.Test {
+		return w.Config(bundle("all", strings.Replace(job(image), "spec: {", "spec: {ttlSecondsAfterFinished: 0, ", 1)))
+	}
+	config("one").Apply()
+	w.Delete(theJob)
+	w.Settles()
+	config("slow").Converges().Has("change Job")
+	w.Holds(theJob, "spec.template.spec.containers[0].image", "slow")
+}
+
 func TestTheExamplesOfTheManifestResourcesRun(t *testing.T) {
 	w := acctest.New(t)
 	w.UseCLI(newCLI)

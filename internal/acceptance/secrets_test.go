@@ -15,7 +15,8 @@ func TestASecretNeverShows(t *testing.T) {
 	inAll(t, func(w *acctest.Test, s subject) {
 		const first, second, foreign = "first-telltale", "second-telltale", "foreign-telltale"
 		hidden := []string{"telltale", encoded(first), encoded(second), encoded(foreign), w.User.Token}
-		w.Env["TF_LOG"], w.Env["TF_LOG_PATH"] = "TRACE", filepath.Join(w.Dir, "log")
+		// Terraform's own part of the log prints every dynamic attribute.
+		w.Env["TF_LOG_PROVIDER"], w.Env["TF_LOG_PATH"] = "TRACE", filepath.Join(w.Dir, "log")
 		w.Provider = `variable "value" { sensitive = true }`
 
 		w.Env["TF_VAR_value"] = first

@@ -19,6 +19,9 @@ func (e *Engine) Wait(ctx context.Context, live object.Object, check ready.Check
 	}
 	last := live
 	err := e.poll(ctx, live.Ref(), live, "ready", func(current object.Object) ready.Status {
+		if current == nil && ready.Expires(last) {
+			return ready.Done()
+		}
 		if current == nil {
 			return ready.Failed("it was deleted")
 		}

@@ -63,6 +63,8 @@ const (
 	WriteOnly
 	// Set has no order.
 	Set
+	// OtherOrder sends a set in the order of the SDK's default hash. hashicorp/kubernetes uses both orders.
+	OtherOrder
 
 	// Replaces replaces the resource on a change. On a block it covers only the number of blocks.
 	Replaces
@@ -199,10 +201,10 @@ func FilledBy(value func(parent object.Object) any) Option {
 // FilledEmpty is FilledBy for a block that the server adds without content.
 var FilledEmpty = FilledBy(func(object.Object) any { return map[string]any{} })
 
-// Usually gives the string that the server puts in an unset attribute. The two do not differ.
+// Usually gives the string that the server puts in an unset attribute, which is then no difference.
 func Usually(value string) Option {
 	return SameIf(func(_, old, next string, _ *schema.ResourceData) bool {
-		return old+next == value && (old == "" || next == "")
+		return old == value && next == ""
 	})
 }
 

@@ -72,7 +72,7 @@ func (n *node) shape(described int) *schema.Schema {
 		s = &schema.Schema{Type: schema.TypeList, Elem: s}
 	}
 	if n.is(Set) {
-		if s.Type = schema.TypeSet; n.scalar == text {
+		if s.Type = schema.TypeSet; n.scalar == text && !n.is(OtherOrder) {
 			// The hash decides the order in which the elements are sent.
 			s.Set = func(element any) int { return schema.HashString(cmp.Or(element, any(""))) }
 		}

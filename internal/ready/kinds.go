@@ -106,6 +106,11 @@ func statefulSet(o object.Object) Status {
 	return Done()
 }
 
+// Expires reports whether Kubernetes itself deletes an object once it has done its work.
+func Expires(o object.Object) bool {
+	return o.Ref().GroupKind() == "Job.batch" && o.Field("spec", "ttlSecondsAfterFinished") != nil
+}
+
 // JobComplete is done when a Job has succeeded.
 func JobComplete(o object.Object) Status {
 	if failed := condition(o, "Failed"); failed.String("status") == "True" {

@@ -1,29 +1,30 @@
 # A richly filled configuration of every typed resource, in Terraform's JSON syntax. The test
 # drops the key "shared". ${var.round} marks what an update changes.
 shared:
+  set: &set [delta, alpha, echo, charlie, bravo]
   tags: &tags {labels: {round: "v${var.round}"}, annotations: {example.com/note: "v${var.round}", service.beta.kubernetes.io/kept: "yes"}}
   meta: &meta {<<: *tags, name: rich, namespace: shop}
   clusterMeta: &clusterMeta {<<: *tags, name: rich}
   selector: &selector
     match_labels: {tier: front}
-    match_expressions: [{key: zone, operator: In, values: [c, a, b]}, {key: old, operator: DoesNotExist}]
-  term: &term {topology_key: zone, namespaces: [b, a], label_selector: *selector, namespace_selector: *selector}
+    match_expressions: [{key: zone, operator: In, values: *set}, {key: old, operator: DoesNotExist}]
+  term: &term {topology_key: zone, namespaces: *set, label_selector: *selector, namespace_selector: *selector}
   nodeTerm: &nodeTerm
-    match_expressions: [{key: kubernetes.io/os, operator: In, values: [linux, other]}]
+    match_expressions: [{key: kubernetes.io/os, operator: In, values: [linux, a, other, third, fourth]}]
     match_fields: [{key: metadata.name, operator: In, values: [node]}]
   items: &items [{key: a, path: a/b, mode: "0400"}, {key: c, path: c}]
   claim: &claim
-    {access_modes: [ReadWriteOnce, ReadOnlyMany], storage_class_name: none, volume_mode: Filesystem, selector: *selector,
+    {access_modes: [ReadWriteOnce, ReadOnlyMany, ReadWriteMany], storage_class_name: none, volume_mode: Filesystem, selector: *selector,
      resources: {requests: {storage: 1Gi}, limits: {storage: 2Gi}}}
   disks: &disks
     - &aws {volume_id: vol-1, fs_type: ext4, partition: 1, read_only: true}
-    - &azureDisk {caching_mode: None, disk_name: d, data_disk_uri: "https://a.blob.core.example.com/d.vhd", kind: Shared}
-    - &fc {lun: 2, target_ww_ns: ["500a0982991b8dc5", "500a0982891b8dc5"], fs_type: xfs}
+    - &azureDisk {caching_mode: None, disk_name: d, data_disk_uri: "https://a.blob.core.example.com/d.vhd", kind: Shared, fs_type: ext4}
+    - &fc {lun: 2, target_ww_ns: *set, fs_type: xfs}
     - &flex {driver: example.com/flex, options: {a: b}, secret_ref: {name: flex}}
     - &gce {pd_name: pd, partition: 2, read_only: true}
     - &gluster {endpoints_name: gluster, path: /g}
     - &iscsi {iqn: "iqn.2001-04.com.example:a", target_portal: "192.0.2.1:3260", lun: 1}
-    - &rbd {ceph_monitors: ["192.0.2.2:6789", "192.0.2.1:6789"], rbd_image: i, secret_ref: {name: rbd}}
+    - &rbd {ceph_monitors: *set, rbd_image: i, secret_ref: {name: rbd}}
   container: &container
     name: app
     image: "app:1"
@@ -75,11 +76,11 @@ shared:
     service_account_name: deployer
     termination_grace_period_seconds: 0
     security_context:
-      {fs_group: 3, fs_group_change_policy: OnRootMismatch, run_as_user: 1000, supplemental_groups: [30, 4, 200],
+      {fs_group: 3, fs_group_change_policy: OnRootMismatch, run_as_user: 1000, supplemental_groups: [30, 4, 200, 7, 11],
        seccomp_profile: {type: RuntimeDefault}, sysctl: [{name: kernel.shm_rmid_forced, value: "0"}]}
     toleration: [{key: a, value: b, effect: NoExecute, toleration_seconds: 0}, {key: c, operator: Exists}]
     topology_spread_constraint:
-      - {topology_key: zone, max_skew: 2, min_domains: 2, node_affinity_policy: Honor, node_taints_policy: Ignore, label_selector: *selector}
+      - {topology_key: zone, match_label_keys: *set, max_skew: 2, min_domains: 2, node_affinity_policy: Honor, node_taints_policy: Ignore, label_selector: *selector}
     volume:
       - {name: map, config_map: {name: m, items: *items, default_mode: "0600"}}
       - {name: secret, secret: {secret_name: s, optional: true, items: *items}}
@@ -93,6 +94,7 @@ shared:
       - {name: aws, aws_elastic_block_store: *aws}
       - {name: azure, azure_disk: *azureDisk}
       - {name: share, azure_file: {secret_name: s, share_name: a}}
+      - {name: bare, azure_disk: {caching_mode: None, disk_name: d, data_disk_uri: "https://a.example.com/b.vhd"}}
       - {name: cinder, cinder: {volume_id: v}}
       - {name: fc, fc: *fc}
       - {name: flex, flex_volume: *flex}
@@ -128,7 +130,7 @@ shared:
   hooks: &hooks [*webhook, {name: url.example.com, admission_review_versions: [v1], side_effects: None, client_config: {url: "https://127.0.0.1:1/a"}}]
   scaled: &scaled {max_replicas: "${var.round + 5}", min_replicas: 2, scale_target_ref: {api_version: apps/v1, kind: Deployment, name: absent}}
   scaling: &scaling {select_policy: Min, stabilization_window_seconds: 60, policy: [{type: Pods, value: 1, period_seconds: 30}]}
-  volume: &volume {capacity: {storage: 1024Mi}, access_modes: [ReadWriteMany, ReadOnlyMany]}
+  volume: &volume {capacity: {storage: 1024Mi}, access_modes: [ReadWriteMany, ReadOnlyMany, ReadWriteOnce]}
 
 variable: {round: {default: 1}}
 resource:
@@ -137,7 +139,7 @@ resource:
   kubernetes_default_service_account_v1:
     rich: {metadata: {<<: *tags, namespace: shop}, image_pull_secret: [{name: "registry${var.round}"}], secret: [{name: s}]}
   kubernetes_service_account_v1:
-    rich: {metadata: *meta, automount_service_account_token: false, image_pull_secret: [{name: b}, {name: a}], secret: [{name: "s${var.round}"}]}
+    rich: {metadata: *meta, automount_service_account_token: false, image_pull_secret: [{name: b}, {name: a}, {name: d}, {name: c}], secret: [{name: "s${var.round}"}]}
   kubernetes_config_map_v1:
     rich: {metadata: *meta, data: {a: "${var.round}", empty: "", "key${var.round}": b}, binary_data: {blob: AAEC}}
     frozen: {metadata: {name: frozen, namespace: shop}, data: {a: b}, immutable: true}
@@ -151,10 +153,10 @@ resource:
   kubernetes_resource_quota_v1:
     rich:
       metadata: {<<: *tags, name: rich, namespace: default}
-      spec: {hard: {pods: "${var.round}", limits.memory: 1024Mi}, scopes: [NotTerminating, NotBestEffort],
-             scope_selector: {match_expression: [{scope_name: PriorityClass, operator: In, values: [b, a]}]}}
+      spec: {hard: {pods: "${var.round}", limits.memory: 1024Mi}, scopes: [NotTerminating, NotBestEffort, PriorityClass],
+             scope_selector: {match_expression: [{scope_name: PriorityClass, operator: In, values: *set}]}}
   kubernetes_role_v1:
-    rich: {metadata: {<<: *meta, name: "system:rich"}, rule: [{api_groups: ["", apps], resources: [pods, secrets], resource_names: ["n${var.round}"], verbs: [watch, get]}]}
+    rich: {metadata: {<<: *meta, name: "system:rich"}, rule: [{api_groups: *set, resources: *set, resource_names: *set, verbs: *set}, {api_groups: [""], resources: ["n${var.round}"], verbs: [get]}]}
   kubernetes_cluster_role_v1:
     rich: {metadata: *clusterMeta, rule: [{non_resource_urls: ["/a${var.round}"], verbs: [get]}, {api_groups: [""], resources: [pods], resource_names: [a], verbs: [watch, get]}]}
     aggregated: {metadata: {name: aggregated}, aggregation_rule: {cluster_role_selectors: [*selector]}}
@@ -211,7 +213,7 @@ resource:
     rich:
       metadata: *meta
       spec:
-        {type: LoadBalancer, selector: {app: "v${var.round}"}, cluster_ip: 127.96.0.77, external_ips: [192.0.2.9, 192.0.2.1], external_traffic_policy: Local,
+        {type: LoadBalancer, selector: {app: "v${var.round}"}, cluster_ip: 127.96.0.77, external_ips: [192.0.2.9, 192.0.2.1, 192.0.2.33, 192.0.2.4], external_traffic_policy: Local,
          health_check_node_port: 30071, internal_traffic_policy: Local, ip_families: [IPv4], ip_family_policy: SingleStack, load_balancer_class: example.com/lb,
          load_balancer_ip: 192.0.2.5, load_balancer_source_ranges: [192.0.2.0/24, 10.0.0.0/8], publish_not_ready_addresses: true,
          allocate_load_balancer_node_ports: false, session_affinity: ClientIP, session_affinity_config: {client_ip: {timeout_seconds: 60}},
@@ -249,14 +251,14 @@ resource:
     rich:
       metadata: *clusterMeta
       spec:
-        {<<: *volume, capacity: {storage: "${var.round}Gi"}, storage_class_name: rich, mount_options: [ro, hard], volume_mode: Block, claim_ref: {name: absent},
+        {<<: *volume, capacity: {storage: "${var.round}Gi"}, storage_class_name: rich, mount_options: *set, volume_mode: Block, claim_ref: {name: absent},
          node_affinity: {required: {node_selector_term: [*nodeTerm]}}, persistent_volume_source: {local: {path: /a}}}
     csi:
       metadata: {name: csi}
       spec:
         {<<: *volume, persistent_volume_source: {csi: {driver: csi.example.com, volume_handle: h, fs_type: xfs, volume_attributes: {a: b},
           controller_expand_secret_ref: &ref {name: s, namespace: shop}, controller_publish_secret_ref: *ref, node_publish_secret_ref: *ref, node_stage_secret_ref: *ref}}}
-    ceph: {metadata: {name: ceph}, spec: {<<: *volume, persistent_volume_source: {ceph_fs: {monitors: [b, a], user: u, path: /a, secret_ref: *ref}}}}
+    ceph: {metadata: {name: ceph}, spec: {<<: *volume, persistent_volume_source: {ceph_fs: {monitors: *set, user: u, path: /a, secret_ref: *ref}}}}
     azure: {metadata: {name: azure}, spec: {<<: *volume, persistent_volume_source: {azure_disk: *azureDisk}}}
     share: {metadata: {name: share}, spec: {<<: *volume, persistent_volume_source: {azure_file: {secret_name: s, share_name: a, secret_namespace: shop}}}}
     rbd: {metadata: {name: rbd}, spec: {<<: *volume, persistent_volume_source: {rbd: *rbd}}}
@@ -269,8 +271,8 @@ resource:
       spec: {access_modes: [ReadWriteMany], storage_class_name: bound, volume_name: "${kubernetes_persistent_volume_v1.bound.metadata[0].name}", resources: {requests: {storage: 1Gi}}}
   kubernetes_storage_class_v1:
     rich:
-      {metadata: *clusterMeta, storage_provisioner: example.com/rich, parameters: {a: b}, mount_options: [ro, hard], reclaim_policy: Retain,
-       allow_volume_expansion: "${var.round == 2}", volume_binding_mode: WaitForFirstConsumer, allowed_topologies: {match_label_expressions: [{key: zone, values: [b, a]}]}}
+      {metadata: *clusterMeta, storage_provisioner: example.com/rich, parameters: {a: b}, mount_options: *set, reclaim_policy: Retain,
+       allow_volume_expansion: "${var.round == 2}", volume_binding_mode: WaitForFirstConsumer, allowed_topologies: {match_label_expressions: [{key: zone, values: *set}]}}
   kubernetes_csi_driver_v1:
     rich: {metadata: *clusterMeta, spec: {attach_required: true, pod_info_on_mount: "${var.round == 1}", volume_lifecycle_modes: [Ephemeral, Persistent]}}
   kubernetes_horizontal_pod_autoscaler:
@@ -322,6 +324,7 @@ resource:
         match_constraints:
           match_policy: Exact
           namespace_selector: {match_labels: {a: b}, match_expressions: [{key: c, operator: In, values: [d]}]}
+          object_selector: {label_selector: {match_labels: {a: b}}}
           resource_rules: [&rule {api_groups: [example.com], api_versions: [v1], operations: [CREATE], resources: [orders], scope: Namespaced}]
           exclude_resource_rules: [{<<: *rule, resource_names: [a]}]
   kubernetes_token_request_v1:
