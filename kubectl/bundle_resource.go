@@ -208,7 +208,8 @@ func (r bundleResource) Read(ctx context.Context, request resource.ReadRequest, 
 		return
 	}
 	record, stored := state.record(ctx), state.side(ctx)
-	keys := slices.Sorted(maps.Keys(record.Members))
+	// In the map's random order the reads spread over all collections, whose lists then load side by side.
+	keys := slices.Collect(maps.Keys(record.Members))
 	gone := make([]bool, len(keys))
 	err := inParallel(keys, func(i int, key string) error {
 		applied := record.Members[key]

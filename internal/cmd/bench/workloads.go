@@ -31,18 +31,18 @@ type workload struct {
 
 const (
 	kubectlEach = `resource "kubectl_manifest" "each" {
-  for_each  = fileset("in", "*")
+  for_each  = local.names
   yaml_body = file("in/${each.key}")
 }`
 	manifestEach = `resource "kubernetes_manifest" "each" {
-  for_each = fileset("in", "*")
+  for_each = local.names
   manifest = yamldecode(file("in/${each.key}"))
 }`
 	bundleAll = `resource "kubectl_manifests" "all" {
-  yaml_body = join("---\n", [for name in fileset("in", "*") : file("in/${name}")])
+  yaml_body = join("---\n", [for name in local.names : file("in/${name}")])
 }`
 	floorEach = `resource "terraform_data" "each" {
-  for_each = fileset("in", "*")
+  for_each = local.names
   input    = sha256(%s)
 }`
 )
