@@ -112,8 +112,9 @@ func (s *server) MoveResourceState(ctx context.Context, request *tfprotov5.MoveR
 	source, known := kinds()[request.SourceTypeName]
 	target := kinds()[request.TargetTypeName]
 	var state map[string]any
-	if request.SourceTypeName != request.TargetTypeName && (!known || source.kind != target.kind || source.adopts != target.adopts) ||
-		request.SourceState == nil || json.Unmarshal(request.SourceState.JSON, &state) != nil {
+	related := request.SourceTypeName == request.TargetTypeName || known && source.kind == target.kind && source.adopts == target.adopts
+	readable := request.SourceState != nil && json.Unmarshal(request.SourceState.JSON, &state) == nil
+	if !related || !readable {
 		return &tfprotov5.MoveResourceStateResponse{Diagnostics: failure(explain.Problemf("Cannot move the resource",
 			"%s cannot take over from a %s. Use a removed block and an import block", request.TargetTypeName, request.SourceTypeName), explain.Advice{})}, nil
 	}

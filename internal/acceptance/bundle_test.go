@@ -38,7 +38,7 @@ func TestABundleAppliesInOrderAndDeletesInReverse(t *testing.T) {
 	w := acctest.New(t)
 	documents := []string{
 		`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: "@ns"}}`,
-		widget("x", "{size: 1}"), deployment("x", 1, "{name: app, image: app}", "serviceAccountName: app"),
+		widget("{size: 1}"), deployment("x", 1, "{name: app, image: app}", "serviceAccountName: app"),
 		`{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: x, namespace: "@ns"}},
   {apiVersion: v1, kind: ServiceAccount, metadata: {name: app, namespace: "@ns"}}]}`, widgets(20_000),
 	}

@@ -18,9 +18,9 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/testcluster"
 )
 
-// onWrites is on for every method but GET.
-func onWrites(count int64, fault testcluster.Fault) func(*http.Request) testcluster.Fault {
-	next := on("", count, fault)
+// onNextWrite faults one request of any method but GET.
+func onNextWrite(fault testcluster.Fault) func(*http.Request) testcluster.Fault {
+	next := on("", 1, fault)
 	return func(r *http.Request) testcluster.Fault {
 		if r.Method == http.MethodGet {
 			return nil
@@ -88,7 +88,7 @@ func TestWhatCannotBeConfirmedAsGoneStaysInState(t *testing.T) {
 func TestACreateWhoseReplyIsLostIsKept(t *testing.T) {
 	inAll(t, func(w *acctest.Test, s subject) {
 		proxy := w.Proxy()
-		proxy.Inject(onWrites(1, testcluster.LoseReply))
+		proxy.Inject(onNextWrite(testcluster.LoseReply))
 		w.Config(s.configMap("one")).Converges()
 		same(w, "faults", proxy.Injected.Load(), 1)
 		w.Destroy()
@@ -98,7 +98,7 @@ func TestACreateWhoseReplyIsLostIsKept(t *testing.T) {
 
 func TestALostCreateWithAGeneratedNameLeavesOneObject(t *testing.T) {
 	w := acctest.New(t)
-	w.Proxy().Inject(onWrites(1, testcluster.LoseReply))
+	w.Proxy().Inject(onNextWrite(testcluster.LoseReply))
 	w.Config(`resource "kubernetes_secret_v1" "x" {
 		metadata {
 			generate_name = "made-"
@@ -112,7 +112,7 @@ func TestALostCreateWithAGeneratedNameLeavesOneObject(t *testing.T) {
 
 func TestAnObjectThatSomeoneElseMadeMeanwhileIsNotAdopted(t *testing.T) {
 	inAll(t, func(w *acctest.Test, s subject) {
-		w.Proxy().Inject(onWrites(1, func(http.ResponseWriter, *http.Request, http.Handler) {
+		w.Proxy().Inject(onNextWrite(func(http.ResponseWriter, *http.Request, http.Handler) {
 			w.Put(configMap("x", "{key: theirs}"))
 			panic(http.ErrAbortHandler)
 		}))

@@ -165,8 +165,8 @@ const (
 // widgets returns the CRD of theWidget, of at least the given size.
 func widgets(size int) string { return bigcrd.YAML("@ns.example.com", "Widget", size) }
 
-func widget(name, spec string) string {
-	return fmt.Sprintf("apiVersion: \"@ns.example.com/v1\"\nkind: Widget\nmetadata: {name: %s, namespace: \"@ns\"}\nspec: %s\n", name, spec)
+func widget(spec string) string {
+	return fmt.Sprintf("apiVersion: \"@ns.example.com/v1\"\nkind: Widget\nmetadata: {name: x, namespace: \"@ns\"}\nspec: %s\n", spec)
 }
 
 func storage(mode string) string {

@@ -14,7 +14,7 @@ func TestManifestCoercesValuesAndTypesObject(t *testing.T) {
 	w.Config(
 		manifest.of("map", `{apiVersion: v1, kind: ConfigMap, metadata: {name: x, namespace: "@ns", labels: {n: 1}}, data: {"n": 1.5, b: true}}`),
 		manifest.of("app", strings.Replace(deployment("x", 3, `{name: app, image: app, livenessProbe: {tcpSocket: {port: "80"}}}`, `hostIPC: "true"`), ": 3", `: "3"`, 1)),
-		manifest.of("x", widget("x", `{size: "2", color: 7, port: "80", tags: {a: 1}}`)),
+		manifest.of("x", widget(`{size: "2", color: 7, port: "80", tags: {a: 1}}`)),
 		`locals {
 			app    = kubernetes_manifest.app.object
 			widget = kubernetes_manifest.x.object
@@ -86,7 +86,7 @@ func TestManifestFindsMistakesAtPlan(t *testing.T) {
 		manifest.of("uncompiled", "{apiVersion: flowcontrol.apiserver.k8s.io/v1, kind: FlowSchema, metadata: {name: x}, spec: {rulez: []}}"),
 	).Fails("plan").Has("knows no field spec.template.spec.containers[0].imagee", "Set metadata.namespace", "Remove metadata.namespace",
 		"has no metadata.name", "knows no field spec.rulez")
-	w.Config(manifest.of("x", widget("x", "{sizee: 1}"))).Fails("apply").Has("Warning: Unknown field in Widget", "spec.sizee: field not declared")
+	w.Config(manifest.of("x", widget("{sizee: 1}"))).Fails("apply").Has("Warning: Unknown field in Widget", "spec.sizee: field not declared")
 	w.Gone(theWidget)
 }
 
@@ -119,7 +119,7 @@ func TestManifestDataSources(t *testing.T) {
 	w := acctest.New(t)
 	w.Put(widgets(0))
 	fill(w, "x", 260)
-	w.Put(widget("x", "{size: 1}"))
+	w.Put(widget("{size: 1}"))
 	const list = `data "kubernetes_resources" %q {
 		api_version = "v1"
 		kind        = "ConfigMap"

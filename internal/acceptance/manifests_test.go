@@ -16,7 +16,7 @@ func TestACustomResourceWorksOverAThinLink(t *testing.T) {
 	inBoth(t, func(w *acctest.Test, f family) {
 		w.Put(widgets(44_000))
 		relay := w.Relay(testcluster.Link{RoundTrip: 50 * time.Millisecond, BitsPerSecond: 250_000})
-		w.Config(f.of("x", widget("x", "{size: 1}"))).Apply()
+		w.Config(f.of("x", widget("{size: 1}"))).Apply()
 		w.Requests()
 		w.Asked().Lacks("/openapi", "list ")
 		before := relay.Bytes.Load()
@@ -43,7 +43,7 @@ func TestAnAddOnWhoseBackendIsDownAppliesAndBlocksNothing(t *testing.T) {
 		w.Config(addon).Converges()
 
 		w.File("crd.yaml", widgets(0))
-		w.Config(addon, f.from("crd", crdFile), f.of("x", widget("x", "{size: 1}"), "depends_on = ["+f.at("crd")+"]"),
+		w.Config(addon, f.from("crd", crdFile), f.of("x", widget("{size: 1}"), "depends_on = ["+f.at("crd")+"]"),
 			f.of("role", `{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: x, namespace: "@ns-new"}}`),
 			f.of("namespace", `{apiVersion: v1, kind: Namespace, metadata: {name: "@ns-new"}}`)).Converges()
 		w.Holds(theWidget, "spec.size", "1")
@@ -95,7 +95,7 @@ func TestAUserOfOneNamespaceNeedsNoMore(t *testing.T) {
 	inBoth(t, func(w *acctest.Test, f family) {
 		w.Put(widgets(0))
 		grant(w, `["", "@ns.example.com"]`, "[get, create, patch, delete]")
-		w.Config(f.of("map", configMap("x${count.index}", "{a: b}"), "count = 8", f.forced()), f.of("x", widget("x", "{size: 1}"))).Converges()
+		w.Config(f.of("map", configMap("x${count.index}", "{a: b}"), "count = 8", f.forced()), f.of("x", widget("{size: 1}"))).Converges()
 		w.Edit("v1 ConfigMap x7", `{"data":{"a":"by hand"}}`)
 		w.Apply().Does(actions{f.at("map[7]"): "updated"})
 		w.Destroy()
@@ -126,9 +126,9 @@ func TestAGeneratedCRDAppliesAsItIs(t *testing.T) {
 func TestANewAPIVersionIsAnUpdate(t *testing.T) {
 	inBoth(t, func(w *acctest.Test, f family) {
 		w.Put(widgets(0) + "  - {name: v1beta1, served: true, storage: false, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}\n")
-		w.Config(f.of("x", strings.Replace(widget("x", "{size: 1}"), "/v1", "/v1beta1", 1))).Apply()
+		w.Config(f.of("x", strings.Replace(widget("{size: 1}"), "/v1", "/v1beta1", 1))).Apply()
 		uid := w.UID(theWidget)
-		w.Config(f.of("x", widget("x", "{size: 2}"))).Converges().Does(actions{f.at("x"): "updated"})
+		w.Config(f.of("x", widget("{size: 2}"))).Converges().Does(actions{f.at("x"): "updated"})
 		w.Holds(theWidget, "metadata.uid", uid, "spec.size", "2")
 	})
 }
@@ -136,9 +136,9 @@ func TestANewAPIVersionIsAnUpdate(t *testing.T) {
 func TestFreeFormContentChangesInPlace(t *testing.T) {
 	inBoth(t, func(w *acctest.Test, f family) {
 		w.Put(widgets(0))
-		w.Config(f.of("x", widget("x", "{free: {a: 1, gone: [1], large: 9007199254740993}}"))).Apply()
+		w.Config(f.of("x", widget("{free: {a: 1, gone: [1], large: 9007199254740993}}"))).Apply()
 		uid := w.UID(theWidget)
-		w.Config(f.of("x", widget("x", "{free: {a: {now: nested}, b: [1, two], large: 9007199254740995}}"))).Converges()
+		w.Config(f.of("x", widget("{free: {a: {now: nested}, b: [1, two], large: 9007199254740995}}"))).Converges()
 		w.Holds(theWidget, "metadata.uid", uid, "spec.free", `{"a":{"now":"nested"},"b":[1,"two"],"large":9007199254740995}`)
 	})
 }
@@ -146,7 +146,7 @@ func TestFreeFormContentChangesInPlace(t *testing.T) {
 func TestDestroySucceedsAfterTheCRDHasGone(t *testing.T) {
 	inBoth(t, func(w *acctest.Test, f family) {
 		w.Put(widgets(0))
-		w.Config(f.of("x", widget("x", "{size: 1}"))).Apply()
+		w.Config(f.of("x", widget("{size: 1}"))).Apply()
 		w.Delete(theCRD)
 		w.Do("plan").Does(actions{f.at("x"): "created"})
 		w.Do("destroy", "-refresh=false").Has("1 destroyed")
@@ -156,7 +156,7 @@ func TestDestroySucceedsAfterTheCRDHasGone(t *testing.T) {
 func TestACRDAndItsResourceAreUpgradedTogether(t *testing.T) {
 	inBoth(t, func(w *acctest.Test, f family) {
 		config := func(spec string) *acctest.Test {
-			return w.Config(f.from("crd", crdFile), f.of("x", widget("x", spec), "depends_on = ["+f.at("crd")+"]"))
+			return w.Config(f.from("crd", crdFile), f.of("x", widget(spec), "depends_on = ["+f.at("crd")+"]"))
 		}
 		w.File("crd.yaml", widgets(0))
 		config("{size: 1}").Apply()
@@ -180,7 +180,7 @@ func TestAnObjectOverTheLimitsIsRefusedAtPlan(t *testing.T) {
 	inBoth(t, func(w *acctest.Test, f family) {
 		w.File("large.yaml", configMap("x", "{key: "+strings.Repeat("x", 3<<20)+"}"))
 		w.Config(f.from("x", `file("large.yaml")`)).Fails("plan").Has("ConfigMap "+w.Namespace+"/x", "the API server takes at most 3 MiB")
-		w.Config(f.of("x", widget("x", strings.Repeat("[", 300)+strings.Repeat("]", 300)))).Fails("plan").Has("nested more than 200 levels")
+		w.Config(f.of("x", widget(strings.Repeat("[", 300)+strings.Repeat("]", 300)))).Fails("plan").Has("nested more than 200 levels")
 		same(w, "requests", len(w.Requests()), 0)
 	})
 }

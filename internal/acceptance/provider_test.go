@@ -72,7 +72,7 @@ func TestAClusterFromTheSameApplyNeedsOneApply(t *testing.T) {
 		}
 		`, w.Cluster.Address, w.User.Token, revision) + inBothProviders("host = terraform_data.cluster.output.host\ntoken = terraform_data.cluster.output.token")
 		w.File("crd.yaml", widgets(20_000))
-		return w.Config(oneOfEach, manifest.from("crd", crdFile), manifest.of("x", widget("x", "{size: 1}"), "depends_on = [kubernetes_manifest.crd]"))
+		return w.Config(oneOfEach, manifest.from("crd", crdFile), manifest.of("x", widget("{size: 1}"), "depends_on = [kubernetes_manifest.crd]"))
 	}
 	config("one").Do("plan", "-out=plan")
 	same(w, "requests of the plan", len(w.Requests()), 0)
@@ -92,7 +92,7 @@ func TestTheKubernetesBinaryServesKubectlTypesToo(t *testing.T) {
 
 func TestApplyRetryCountRepeatsARefusedApply(t *testing.T) {
 	w := acctest.New(t)
-	w.Proxy().Inject(onWrites(1, testcluster.Refuse(http.StatusForbidden, "")))
+	w.Proxy().Inject(onNextWrite(testcluster.Refuse(http.StatusForbidden, "")))
 	w.Provider = `provider "kubectl" { apply_retry_count = 1 }`
 	w.Config(kubectl.of("x", configMap("x", "{a: b}"))).Apply()
 	w.Holds(theConfigMap, "data.a", "b")

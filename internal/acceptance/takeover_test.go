@@ -55,7 +55,7 @@ func TestManifestStateIsTakenOverAndGivenBack(t *testing.T) {
 			w.Config(manifest.from("crd", crdFile)).Apply()
 			w.Put(configMap("imported", "{key: one}"))
 			resources := strings.Join([]string{
-				manifest.from("crd", crdFile), manifest.of("x", widget("x", `{size: "1", port: 80, free: {a: [1]}}`)),
+				manifest.from("crd", crdFile), manifest.of("x", widget(`{size: "1", port: 80, free: {a: [1]}}`)),
 				manifest.of("app", deployment("x", 0, rewritten, "")), manifest.of("map", configMap("x", "{key: 1}"), manifest.forced()),
 				typedDeployment("typed", `image = "app"`, ""), typed("service", "x", "spec {\nport { port = 80 }\n}"), typed("secret", "x", `data = { a = "b" }`),
 				`output "objects" { value = [kubernetes_manifest.x.object, kubernetes_manifest.app.object] }`,

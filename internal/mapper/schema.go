@@ -94,7 +94,7 @@ func (n *node) sameness() schema.SchemaDiffSuppressFunc {
 	return n.same
 }
 
-func (n *node) validation() schema.SchemaValidateFunc {
+func (n *node) validation() func(any, string) ([]string, []error) {
 	check := n.check
 	switch {
 	case check != nil:

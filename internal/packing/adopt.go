@@ -72,8 +72,9 @@ func (s Server) decode(ctx context.Context, t *translator, typeName string, stat
 		}
 	}
 	data, err := json.Marshal(state)
-	if t.check(err); t.err != nil {
-		return &tfprotov6.UpgradeResourceStateResponse{Diagnostics: t.diagnostics()}, nil
+	t.check(err)
+	if problems := t.diagnostics(); problems != nil {
+		return &tfprotov6.UpgradeResourceStateResponse{Diagnostics: problems}, nil
 	}
 	response, err := s.Inner.UpgradeResourceState(ctx, &tfprotov6.UpgradeResourceStateRequest{
 		TypeName: typeName, Version: t.layout.Version, RawState: &tfprotov6.RawState{JSON: data},

@@ -85,8 +85,9 @@ func (s Server) ReadResource(ctx context.Context, request *tfprotov6.ReadResourc
 	var prior, stored tfvalue.Value
 	inner.CurrentState, prior = t.inbound(request.CurrentState, nil)
 	inner.Private = frameworkPrivate(request.Private)
-	if t.verify(ctx, prior); t.err != nil {
-		return &tfprotov6.ReadResourceResponse{Diagnostics: t.diagnostics()}, nil
+	t.verify(ctx, prior)
+	if problems := t.diagnostics(); problems != nil {
+		return &tfprotov6.ReadResourceResponse{Diagnostics: problems}, nil
 	}
 	response, err := s.Inner.ReadResource(ctx, &inner)
 	if err != nil {
@@ -141,14 +142,15 @@ func (s Server) PlanResourceChange(ctx context.Context, request *tfprotov6.PlanR
 	})
 	inner.ProposedNewState = t.proposal(request.ProposedNewState, planned)
 	inner.PriorPrivate = nil
-	if t.err != nil {
-		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: t.diagnostics()}, nil
+	if problems := t.diagnostics(); problems != nil {
+		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: problems}, nil
 	}
 	response, err := s.Inner.PlanResourceChange(ctx, &inner)
 	if err != nil {
 		return nil, err
 	}
 	response.PlannedState, planned = t.outbound(response.PlannedState, nil)
+	//nolint:staticcheck // Without the flag, Terraform refuses a stub in place of the configured body.
 	response.UnsafeToUseLegacyTypeSystem = !failed(response.Diagnostics) && !planned.Equal(written) && !planned.Equal(prior) && planned.Kind != tfvalue.Null
 	// The apply gets the config again, so the new body need not travel in private state.
 	response.PlannedPrivate = t.encode(nil)
@@ -180,8 +182,8 @@ func (s Server) ApplyResourceChange(ctx context.Context, request *tfprotov6.Appl
 	inner.PlannedState, planned = t.inbound(request.PlannedState, nil)
 	inner.Config, _ = t.inbound(request.Config, func(value tfvalue.Value) tfvalue.Value { return t.pack(value, planned) })
 	inner.PlannedPrivate = nil
-	if t.err != nil {
-		return &tfprotov6.ApplyResourceChangeResponse{NewState: request.PriorState, Private: request.PlannedPrivate, Diagnostics: t.diagnostics()}, nil
+	if problems := t.diagnostics(); problems != nil {
+		return &tfprotov6.ApplyResourceChangeResponse{NewState: request.PriorState, Private: request.PlannedPrivate, Diagnostics: problems}, nil
 	}
 	response, err := s.Inner.ApplyResourceChange(ctx, &inner)
 	if err != nil {
