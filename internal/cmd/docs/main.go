@@ -13,6 +13,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -35,21 +36,50 @@ func run(ctx context.Context, stage workspace.Stage) error {
 	if err != nil {
 		return err
 	}
-	project := filepath.Join(stage.Scratch, "project")
-	schemaFile := filepath.Join(stage.Scratch, "schema.json")
-	if err := errors.Join(os.WriteFile(schemaFile, schema, 0o600), os.CopyFS(filepath.Join(project, "examples"), os.DirFS("examples"))); err != nil {
+	// tfplugindocs takes one prefix of type names at a time, and drops it from the names of the pages.
+	fresh, kubernetesErr := generate(ctx, filepath.Join(stage.Scratch, "kubernetes"), only(*schema, "kubernetes"))
+	kubectl, kubectlErr := generate(ctx, filepath.Join(stage.Scratch, "kubectl"), only(*schema, "kubectl"))
+	if err := errors.Join(kubernetesErr, kubectlErr); err != nil {
 		return err
 	}
-	generate := exec.CommandContext(ctx, "go", "tool", "tfplugindocs", "generate", "--provider-dir", project, "--providers-schema", schemaFile,
-		"--provider-name", "kubernetes", "--rendered-provider-name", "kubemux")
-	generate.Dir = filepath.Join("internal", "tools")
-	if output, err := generate.CombinedOutput(); err != nil {
-		return fmt.Errorf("tfplugindocs: %w\n%s", err, output)
+	for name, page := range kubectl {
+		if folder, file := path.Split(name); folder != "" {
+			fresh[folder+"kubectl_"+file] = page
+		}
 	}
-	return synchronise(filepath.Join(project, "docs"), "docs")
+	return synchronise(fresh, "docs")
 }
 
-func servedSchema(ctx context.Context, stage workspace.Stage) ([]byte, error) {
+func only(schema tfjson.ProviderSchema, name string) tfjson.ProviderSchemas {
+	for _, schemas := range []*map[string]*tfjson.Schema{
+		&schema.ResourceSchemas, &schema.DataSourceSchemas, &schema.EphemeralResourceSchemas, &schema.ListResourceSchemas,
+	} {
+		*schemas = maps.Clone(*schemas)
+		maps.DeleteFunc(*schemas, func(typeName string, _ *tfjson.Schema) bool { return !strings.HasPrefix(typeName, name+"_") })
+	}
+	if name != "kubernetes" {
+		schema.Functions = nil
+	}
+	return tfjson.ProviderSchemas{FormatVersion: "1.0", Schemas: map[string]*tfjson.ProviderSchema{name: &schema}}
+}
+
+// generate returns the pages of the provider that the project's folder is named for.
+func generate(ctx context.Context, project string, schema tfjson.ProviderSchemas) (map[string][]byte, error) {
+	data, err := json.Marshal(schema)
+	schemaFile := project + ".json"
+	if err := errors.Join(err, os.WriteFile(schemaFile, data, 0o600), os.CopyFS(filepath.Join(project, "examples"), os.DirFS("examples"))); err != nil {
+		return nil, err
+	}
+	command := exec.CommandContext(ctx, "go", "tool", "tfplugindocs", "generate", "--provider-dir", project, "--providers-schema", schemaFile,
+		"--provider-name", filepath.Base(project), "--rendered-provider-name", "kubemux")
+	command.Dir = filepath.Join("internal", "tools")
+	if output, err := command.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("tfplugindocs: %w\n%s", err, output[max(len(output)-1000, 0):])
+	}
+	return pages(filepath.Join(project, "docs"))
+}
+
+func servedSchema(ctx context.Context, stage workspace.Stage) (*tfjson.ProviderSchema, error) {
 	w, err := workspace.New(stage.Scratch, stage.CLI, stage.Kubemux, nil)
 	if err == nil {
 		err = w.Write("main.tf", `provider "kubernetes" {}`)
@@ -63,16 +93,15 @@ func servedSchema(ctx context.Context, stage workspace.Stage) ([]byte, error) {
 	if err := errors.Join(err, json.Unmarshal(data, &all)); err != nil {
 		return nil, err
 	}
-	for _, provider := range all.Schemas {
-		for _, schemas := range []map[string]*tfjson.Schema{provider.ResourceSchemas, provider.DataSourceSchemas} {
-			for _, schema := range schemas {
-				shorten(schema.Block, "")
-			}
+	provider := slices.Collect(maps.Values(all.Schemas))[0]
+	for _, schemas := range []map[string]*tfjson.Schema{provider.ResourceSchemas, provider.DataSourceSchemas} {
+		for _, schema := range schemas {
+			shorten(schema.Block, "")
 		}
-		spec := provider.DataSourceSchemas["kubernetes_pod_v1"].Block.Attributes["spec"]
-		spec.AttributeType, spec.Description = cty.List(cty.EmptyObject), podSpecElsewhere
 	}
-	return json.Marshal(all)
+	spec := provider.DataSourceSchemas["kubernetes_pod_v1"].Block.Attributes["spec"]
+	spec.AttributeType, spec.Description = cty.List(cty.EmptyObject), podSpecElsewhere
+	return provider, nil
 }
 
 const podSpecElsewhere = "The pod spec, as in the resource [`kubernetes_pod_v1`](../resources/pod_v1.md)."
@@ -105,10 +134,9 @@ func pages(root string) (map[string][]byte, error) {
 	return all, err
 }
 
-func synchronise(from, to string) error {
-	fresh, freshErr := pages(from)
+func synchronise(fresh map[string][]byte, to string) error {
 	old, err := pages(to)
-	if err := errors.Join(freshErr, err); err != nil {
+	if err != nil {
 		return err
 	}
 	names := maps.Clone(old)
