@@ -106,7 +106,8 @@ func TestKubectlStateIsTakenOverAndGivenBack(t *testing.T) {
 	data "kubectl_server_version" "now" {}
 	resource "kubectl_server_version" "then" {}
 	output "read" { value = [data.kubectl_file_documents.all, data.kubectl_server_version.now] }`,
-		kubectl.from("each", "each.value", "for_each = data.kubectl_file_documents.all.manifests"),
+		// The incumbent's wait hangs if the Deployment is ready before it begins.
+		kubectl.from("each", "each.value", "for_each = data.kubectl_file_documents.all.manifests", "wait_for_rollout = false"),
 		kubectl.from("crd", crdFile, "server_side_apply = true", "force_new = true")).Apply()
 	uids := func() string { return w.UID(theCRD) + w.UID(theConfigMap) + w.UID(theDeployment) + w.UID(theSecret) }
 	before := uids()
