@@ -50,11 +50,12 @@ func EphemeralResources(shared *settings.Shared) []func() ephemeral.EphemeralRes
 }
 
 // Layouts describes the resources that hold bodies.
-func Layouts(typed lifecycle.TypedKind) map[string]packing.Layout {
+func Layouts(shared *settings.Shared, typed lifecycle.TypedKind) map[string]packing.Layout {
 	return map[string]packing.Layout{
 		bundleType: bundleLayout(),
 		manifestType: {
 			Version: manifestVersion, Attribute: "yaml_body", Codec: textCodec{}, Upgrade: upgradeManifest, Unpack: unpackManifest,
+			Shortcut: manifestShortcut(newLifecycle(shared)),
 			Move: func(x *packing.Exchange, sourceType string, source packing.State) (packing.State, error) {
 				ref, err := lifecycle.Move(x, typed, sourceType, source)
 				if err != nil {

@@ -56,10 +56,10 @@ func ListResources(shared *settings.Shared) []func() list.ListResource {
 }
 
 // Layouts describes the resources that hold bodies.
-func Layouts(typed lifecycle.TypedKind) map[string]packing.Layout {
+func Layouts(shared *settings.Shared, typed lifecycle.TypedKind) map[string]packing.Layout {
 	return map[string]packing.Layout{typeName: {
 		Version: version, Attribute: "manifest", Codec: codec{}, Dynamic: []string{"manifest", "object"},
-		Upgrade: upgrade, Unpack: unpack,
+		Upgrade: upgrade, Unpack: unpack, Shortcut: shortcut(newLifecycle(shared)),
 		Move: func(x *packing.Exchange, sourceType string, source packing.State) (packing.State, error) {
 			ref, err := lifecycle.Move(x, typed, sourceType, source)
 			return withBlocks(packing.State{"manifest": outline(ref).State()}), err

@@ -64,7 +64,7 @@ func unpackCommand(arguments []string, streams Streams) error {
 }
 
 func unpackResource(resource fields, incumbent packing.Incumbent) error {
-	layout, packed := provider.Layouts()[read[string](resource, "type")]
+	layout, packed := provider.Layouts(&settings.Shared{})[read[string](resource, "type")]
 	if !packed || read[string](resource, "mode") != "managed" {
 		return nil
 	}

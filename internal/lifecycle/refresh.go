@@ -38,12 +38,16 @@ func (l Lifecycle) Refresh(ctx context.Context, record *Record, b Body, judge Ju
 	if err != nil {
 		return Observation{}, err
 	}
-	live, unchanged, err := read(ctx, eng, record, b)
-	if err != nil || live == nil {
-		return Observation{Gone: err == nil}, err
+	seen, ok := ctx.Value(readingKey{}).(reading)
+	if !ok {
+		seen = read(ctx, eng, record, b)
+	}
+	live := seen.live
+	if seen.err != nil || live == nil {
+		return Observation{Gone: seen.err == nil}, seen.err
 	}
 	l.Shared.MarkRefreshed(live.UID())
-	if unchanged {
+	if seen.unchanged {
 		return Observation{}, nil
 	}
 	record.observe(live)
@@ -62,23 +66,32 @@ func (l Lifecycle) Refresh(ctx context.Context, record *Record, b Body, judge Ju
 	return Observation{Live: live, Desired: desired, Drift: record.compare(b, desired, live, judge)}, nil
 }
 
-// read returns nil for an object that is gone. For an unchanged one it may return only metadata.
-func read(ctx context.Context, eng *engine.Engine, record *Record, b Body) (live object.Object, unchanged bool, err error) {
+// reading is what the cluster said of an object.
+type reading struct {
+	// live is nil for an object that is gone. For an unchanged one it may hold only metadata.
+	live      object.Object
+	unchanged bool
+	err       error
+}
+
+// current reports whether the recorded drift holds as long as the object does not change.
+func (r *Record) current(b Body) bool { return r.Seen != "" && r.Rules == r.rules(b) && !r.Fresh }
+
+func read(ctx context.Context, eng *engine.Engine, record *Record, b Body) reading {
 	same := func(live object.Object) bool {
 		return live.UID() == record.LiveUID && live.ResourceVersion() == record.Seen
 	}
-	known := record.Seen != "" && record.Rules == record.rules(b) && !record.Fresh
 	if !b.Large {
-		live, err = eng.Refresh(ctx, b.Ref)
-		return live, known && same(live), err
+		live, err := eng.Refresh(ctx, b.Ref)
+		return reading{live, record.current(b) && same(live), err}
 	}
-	if known {
-		if live, err = eng.Metadata(ctx, b.Ref); err != nil || live == nil || same(live) {
-			return live, true, err
+	if record.current(b) {
+		if live, err := eng.Metadata(ctx, b.Ref); err != nil || live == nil || same(live) {
+			return reading{live, true, err}
 		}
 	}
-	live, err = eng.Get(ctx, b.Ref)
-	return live, false, err
+	live, err := eng.Get(ctx, b.Ref)
+	return reading{live, false, err}
 }
 
 func (r *Record) compare(b Body, desired, live object.Object, judge Judge) []drift.Change {

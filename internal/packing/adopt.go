@@ -14,6 +14,7 @@ import (
 // UpgradeResourceState opens the state of any release or incumbent. It makes no request.
 func (s Server) UpgradeResourceState(ctx context.Context, request *tfprotov6.UpgradeResourceStateRequest) (*tfprotov6.UpgradeResourceStateResponse, error) {
 	ctx, t := s.begin(ctx, request.TypeName, nil)
+	defer t.end()
 	if t == nil || request.Version > t.layout.Version {
 		return s.Inner.UpgradeResourceState(ctx, request)
 	}
@@ -32,6 +33,7 @@ func (s Server) MoveResourceState(ctx context.Context, request *tfprotov6.MoveRe
 		private = request.SourcePrivate
 	}
 	ctx, t := s.begin(ctx, request.TargetTypeName, private)
+	defer t.end()
 	if t == nil {
 		return s.Inner.MoveResourceState(ctx, request)
 	}
@@ -88,6 +90,7 @@ func (s Server) decode(ctx context.Context, t *translator, typeName string, stat
 // GenerateResourceConfig leaves out the dynamic attributes that are only results.
 func (s Server) GenerateResourceConfig(ctx context.Context, request *tfprotov6.GenerateResourceConfigRequest) (*tfprotov6.GenerateResourceConfigResponse, error) {
 	ctx, t := s.begin(ctx, request.TypeName, nil)
+	defer t.end()
 	if t == nil {
 		return s.Inner.GenerateResourceConfig(ctx, request)
 	}
@@ -108,6 +111,7 @@ func (s Server) GenerateResourceConfig(ctx context.Context, request *tfprotov6.G
 // ImportResourceState gives the import an exchange.
 func (s Server) ImportResourceState(ctx context.Context, request *tfprotov6.ImportResourceStateRequest) (*tfprotov6.ImportResourceStateResponse, error) {
 	ctx, t := s.begin(ctx, request.TypeName, nil)
+	defer t.end()
 	response, err := s.Inner.ImportResourceState(ctx, request)
 	if t == nil || err != nil {
 		return response, err

@@ -43,6 +43,8 @@ type Layout struct {
 	Codec     Codec
 	// Dynamic lists the attributes of dynamic type, which the framework sees as handles.
 	Dynamic []string
+	// Shortcut may be nil.
+	Shortcut *Shortcut
 	// Upgrade brings the state of any earlier version, or of an incumbent, up to date in place.
 	Upgrade func(x *Exchange, version int64, state State) error
 	// Move returns the state that takes over from a resource of another type.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
@@ -24,21 +25,35 @@ type Inner interface {
 // Server packs the resource types that have a layout, and passes all else through.
 type Server struct {
 	Inner
-	Shared  *settings.Shared
-	Layouts map[string]Layout
+	shared  *settings.Shared
+	layouts map[string]Layout
+	// answered holds each question to which the framework has said "valid" or "no change".
+	answered *sync.Map
+}
+
+// NewServer wraps the framework's server.
+func NewServer(inner Inner, shared *settings.Shared, layouts map[string]Layout) Server {
+	return Server{Inner: inner, shared: shared, layouts: layouts, answered: &sync.Map{}}
 }
 
 // begin returns a nil translator for a type without a layout.
 func (s Server) begin(ctx context.Context, typeName string, private []byte) (context.Context, *translator) {
-	layout, packed := s.Layouts[typeName]
+	layout, packed := s.layouts[typeName]
 	if !packed {
 		return ctx, nil
 	}
-	x, err := NewExchange(layout, s.Shared.Storage(), private)
+	x, err := NewExchange(layout, s.shared.Storage(), private)
 	if err != nil {
-		x, _ = NewExchange(layout, s.Shared.Storage(), nil)
+		x, _ = NewExchange(layout, s.shared.Storage(), nil)
 	}
 	return context.WithValue(ctx, exchangeKey{}, x), &translator{Exchange: x, err: err}
+}
+
+// end lets go of the bodies. The framework keeps the context of every request for as long as it runs.
+func (t *translator) end() {
+	if t != nil {
+		*t.Exchange = Exchange{}
+	}
 }
 
 func (t *translator) diagnostics() []*tfprotov6.Diagnostic {
@@ -58,26 +73,30 @@ func failed(diagnostics []*tfprotov6.Diagnostic) bool {
 // an unchanged one can be skipped.
 func (s Server) ValidateResourceConfig(ctx context.Context, request *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
 	ctx, t := s.begin(ctx, request.TypeName, nil)
+	defer t.end()
 	if t == nil {
 		return s.Inner.ValidateResourceConfig(ctx, request)
 	}
 	inner := *request
-	if attributes := t.split(request.Config); attributes != nil {
-		for _, name := range append(slices.Clip(t.layout.Dynamic), t.layout.Attribute) {
-			// Nulls and unknowns are short, and stay.
-			if len(attributes[name]) > 256 {
-				attributes.Set(name, slices.Contains(t.layout.Dynamic, name), tfvalue.Text(handlePrefix))
-			}
-		}
-		inner.Config = &tfprotov6.DynamicValue{MsgPack: attributes.Join()}
+	attributes := t.split(request.Config)
+	if attributes == nil {
+		return s.Inner.ValidateResourceConfig(ctx, request)
 	}
-	return s.Inner.ValidateResourceConfig(ctx, &inner)
+	for _, name := range append(slices.Clip(t.layout.Dynamic), t.layout.Attribute) {
+		// Nulls and unknowns are short, and stay.
+		if len(attributes[name]) > 256 || t.get(attributes, name).Kind > tfvalue.Unknown {
+			attributes.Set(name, slices.Contains(t.layout.Dynamic, name), tfvalue.Text(handlePrefix))
+		}
+	}
+	inner.Config = &tfprotov6.DynamicValue{MsgPack: attributes.Join()}
+	return s.validate(ctx, &inner, attributes)
 }
 
 // ReadResource brings the stored form in line with state_storage. Upgrade could not:
 // it has no private state.
 func (s Server) ReadResource(ctx context.Context, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
 	ctx, t := s.begin(ctx, request.TypeName, request.Private)
+	defer t.end()
 	if t == nil {
 		return s.Inner.ReadResource(ctx, request)
 	}
@@ -89,7 +108,7 @@ func (s Server) ReadResource(ctx context.Context, request *tfprotov6.ReadResourc
 	if problems := t.diagnostics(); problems != nil {
 		return &tfprotov6.ReadResourceResponse{Diagnostics: problems}, nil
 	}
-	response, err := s.Inner.ReadResource(ctx, &inner)
+	response, err := s.read(ctx, t, &inner)
 	if err != nil {
 		return nil, err
 	}
@@ -127,6 +146,7 @@ func (t *translator) verify(ctx context.Context, stub tfvalue.Value) {
 // PlanResourceChange plans the stub of a large body.
 func (s Server) PlanResourceChange(ctx context.Context, request *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
 	ctx, t := s.begin(ctx, request.TypeName, request.PriorPrivate)
+	defer t.end()
 	if t == nil {
 		return s.Inner.PlanResourceChange(ctx, request)
 	}
@@ -145,7 +165,13 @@ func (s Server) PlanResourceChange(ctx context.Context, request *tfprotov6.PlanR
 	if problems := t.diagnostics(); problems != nil {
 		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: problems}, nil
 	}
-	response, err := s.Inner.PlanResourceChange(ctx, &inner)
+	var response *tfprotov6.PlanResourceChangeResponse
+	var err error
+	if prior.Kind > tfvalue.Unknown && planned.Equal(prior) && !t.Repairable(prior) {
+		response, err = s.plan(ctx, t, &inner)
+	} else {
+		response, err = s.Inner.PlanResourceChange(ctx, &inner)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -173,6 +199,7 @@ func (t *translator) proposal(proposed *tfprotov6.DynamicValue, stored tfvalue.V
 // one, so the config serves only as a source of bodies, by digest.
 func (s Server) ApplyResourceChange(ctx context.Context, request *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
 	ctx, t := s.begin(ctx, request.TypeName, request.PlannedPrivate)
+	defer t.end()
 	if t == nil {
 		return s.Inner.ApplyResourceChange(ctx, request)
 	}

@@ -47,9 +47,9 @@ func NameOf(executable string) Name {
 }
 
 // Layouts describes every resource type that holds a body.
-func Layouts() map[string]packing.Layout {
-	layouts := kubectl.Layouts(legacy.KindOf)
-	maps.Copy(layouts, manifest.Layouts(legacy.KindOf))
+func Layouts(shared *settings.Shared) map[string]packing.Layout {
+	layouts := kubectl.Layouts(shared, legacy.KindOf)
+	maps.Copy(layouts, manifest.Layouts(shared, legacy.KindOf))
 	return layouts
 }
 
@@ -57,11 +57,8 @@ func Layouts() map[string]packing.Layout {
 func New(ctx context.Context, name Name) (tfprotov6.ProviderServer, error) {
 	shared := &settings.Shared{}
 	inner, _ := providerserver.NewProtocol6(&framework{name: name, shared: shared})().(packing.Inner)
-	servers := []func() tfprotov6.ProviderServer{
-		func() tfprotov6.ProviderServer {
-			return packing.Server{Inner: inner, Shared: shared, Layouts: Layouts()}
-		},
-	}
+	packed := packing.NewServer(inner, shared, Layouts(shared))
+	servers := []func() tfprotov6.ProviderServer{func() tfprotov6.ProviderServer { return packed }}
 	if name != Kubectl {
 		typed, err := tf5to6server.UpgradeServer(ctx, legacy.Server(shared))
 		if err != nil {

@@ -67,6 +67,15 @@ func (a Attributes) Get(name string, dynamic bool) (Value, error) {
 	return v, nil
 }
 
+// Strings decodes a list of strings. It returns nil for any other value.
+func (a Attributes) Strings(name string) []*string {
+	var texts []*string
+	if msgpack.Unmarshal(a[name], &texts) != nil {
+		return nil
+	}
+	return texts
+}
+
 // Set encodes an attribute whose type is dynamic, or else string.
 func (a Attributes) Set(name string, dynamic bool, v Value) {
 	w := newWriter()

@@ -93,8 +93,8 @@ func (t trial) populate(ctx context.Context) error {
 
 func (t trial) prepare(ctx context.Context) error {
 	const kubernetes, kubectl = "hashicorp/kubernetes", "alekc/kubectl"
-	// Terraform evaluates for_each anew for each instance, so the folder is listed in a local.
-	config := `locals { names = fileset("in", "*") }` + "\n" + t.config
+	// Terraform evaluates for_each anew for each instance, and sorts it each time if it is a set.
+	config := `locals { names = { for name in fileset("in", "*") : name => name } }` + "\n" + t.config
 	if t.provider == "kubectl" {
 		config += fmt.Sprintf("\nterraform {\nrequired_providers {\nkubectl = { source = %q }\n}\n}\n", kubectl)
 	}

@@ -1,0 +1,84 @@
+package packing
+
+import (
+	"context"
+	"crypto/sha256"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/vmihailenco/msgpack/v5/msgpcode"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
+)
+
+// Shortcut lets the requests about a resource at rest pass by the framework, which spends
+// several milliseconds on each resource. Its functions get the state as the framework would.
+//
+// What the framework makes of the arguments is not repeated here. It is asked once for each
+// set of arguments, and only an answer of "valid" or "no change" is remembered.
+type Shortcut struct {
+	// Results are the computed attributes that differ from one resource to the next.
+	Results []string
+	// Unchanged reports whether a refresh would leave the state as it is.
+	// If not, the context that it returns spares the refresh a second request.
+	Unchanged func(context.Context, tfvalue.Attributes) (context.Context, bool)
+	// Settled reports whether only a change of the config could call for an apply.
+	Settled func(context.Context, tfvalue.Attributes) bool
+}
+
+// question identifies a request by its arguments, without its body.
+type question [sha256.Size]byte
+
+func ask(typeName string, values ...tfvalue.Attributes) question {
+	text := []byte(typeName)
+	for _, attributes := range values {
+		text = append(text, attributes.Join()...)
+	}
+	return sha256.Sum256(text)
+}
+
+func (s Server) validate(ctx context.Context, request *tfprotov6.ValidateResourceConfigRequest, config tfvalue.Attributes) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	q := ask(request.TypeName, config)
+	if _, valid := s.answered.Load(q); valid {
+		return &tfprotov6.ValidateResourceConfigResponse{}, nil
+	}
+	response, err := s.Inner.ValidateResourceConfig(ctx, request)
+	if err == nil && len(response.Diagnostics) == 0 {
+		s.answered.Store(q, true)
+	}
+	return response, err
+}
+
+func (s Server) read(ctx context.Context, t *translator, request *tfprotov6.ReadResourceRequest) (*tfprotov6.ReadResourceResponse, error) {
+	if state := t.split(request.CurrentState); state != nil && t.layout.Shortcut != nil {
+		var unchanged bool
+		if ctx, unchanged = t.layout.Shortcut.Unchanged(ctx, state); unchanged {
+			return &tfprotov6.ReadResourceResponse{NewState: request.CurrentState, NewIdentity: request.CurrentIdentity, Private: request.Private}, nil
+		}
+	}
+	return s.Inner.ReadResource(ctx, request)
+}
+
+// plan is for a config whose body is that of the state.
+func (s Server) plan(ctx context.Context, t *translator, request *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	shortcut, config, state := t.layout.Shortcut, t.split(request.Config), t.split(request.PriorState)
+	configured := func(name string) bool { return !slices.Equal(config[name], []byte{msgpcode.Nil}) }
+	if shortcut == nil || slices.ContainsFunc(shortcut.Results, configured) || !shortcut.Settled(ctx, state) {
+		return s.Inner.PlanResourceChange(ctx, request)
+	}
+	own := func(name string, _ []byte) bool {
+		return name == t.layout.Attribute || slices.Contains(shortcut.Results, name)
+	}
+	maps.DeleteFunc(config, own)
+	maps.DeleteFunc(state, own)
+	q := ask(request.TypeName, config, state)
+	if _, kept := s.answered.Load(q); kept {
+		return &tfprotov6.PlanResourceChangeResponse{PlannedState: request.PriorState, PlannedIdentity: request.PriorIdentity}, nil
+	}
+	response, err := s.Inner.PlanResourceChange(ctx, request)
+	if err == nil && len(response.Diagnostics) == 0 && t.same(response.PlannedState, request.PriorState) {
+		s.answered.Store(q, true)
+	}
+	return response, err
+}
