@@ -77,7 +77,7 @@ func (e *Engine) poll(ctx context.Context, ref object.Ref, live object.Object, g
 		if !status.Failed {
 			err := pause.Wait(ctx)
 			if err == nil {
-				live, err = e.Get(ctx, ref)
+				live, err = e.reread(ctx, ref, live)
 			}
 			switch {
 			case err == nil:
@@ -92,4 +92,14 @@ func (e *Engine) poll(ctx context.Context, ref object.Ref, live object.Object, g
 		}
 		return about(ref, &WaitError{Goal: goal, Ending: ending, Waited: time.Since(started), Reason: status.Reason})
 	}
+}
+
+// reread fetches a CRD whole only if it has changed: encoding a large one keeps the server from establishing it.
+func (e *Engine) reread(ctx context.Context, ref object.Ref, last object.Object) (object.Object, error) {
+	if ref.IsCRD() && last != nil {
+		if head, err := e.Metadata(ctx, ref); err != nil || head.ResourceVersion() == last.ResourceVersion() {
+			return last, err
+		}
+	}
+	return e.Get(ctx, ref)
 }
