@@ -167,8 +167,9 @@ resource:
   kubernetes_pod_v1:
     rich: {metadata: *meta, target_state: [Running, Pending], spec: {<<: *pod, restart_policy: OnFailure, active_deadline_seconds: "${10000 - var.round}"}}
     windows:
+      # Under the default account it would race for that account's pull secret.
       metadata: {name: windows, namespace: shop}
-      spec: {container: [{name: a, image: a}], security_context: {windows_options: {run_as_username: u, gmsa_credential_spec: c, gmsa_credential_spec_name: name}}}
+      spec: {service_account_name: deployer, container: [{name: a, image: a}], security_context: {windows_options: {run_as_username: u, gmsa_credential_spec: c, gmsa_credential_spec_name: name}}}
   kubernetes_deployment_v1:
     rich:
       metadata: *meta
