@@ -18,7 +18,7 @@ import (
 
 var (
 	manifests = flag.String("manifests", "", "a folder of big CRDs to use instead of generated ones")
-	runs      = flag.Int("runs", 3, "how many plans a median is taken of")
+	runs      = flag.Int("runs", 5, "how many plans a median is taken of")
 	only      = flag.String("only", "", "a regular expression for the rows to measure, matched against \"workload provider\"")
 )
 
