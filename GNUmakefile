@@ -29,9 +29,10 @@ test-race:
 	go test -race $(UNIT)
 
 FUZZTIME ?= 5m
+FUZZ = -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 fuzz:
-	go test ./internal/body -run '^$$' -fuzz FuzzCodec -fuzztime $(FUZZTIME)
-	for target in FuzzParsePath FuzzSplit FuzzParseID; do go test ./internal/object -run '^$$' -fuzz $$target -fuzztime $(FUZZTIME) || exit; done
+	go test ./internal/body -run '^$$' -fuzz FuzzCodec $(FUZZ)
+	for target in FuzzParsePath FuzzSplit FuzzParseID; do go test ./internal/object -run '^$$' -fuzz $$target $(FUZZ) || exit; done
 
 SEED ?= 1
 ROUNDS ?= 100

@@ -153,6 +153,12 @@ func (d Document) syntaxError(err error) error {
 	case (strings.Contains(cause, "tab") || strings.Contains(cause, "cannot start any token")) &&
 		find(line-1, func(text string) bool { return strings.HasPrefix(strings.TrimLeft(text, " "), "\t") }):
 		cause, advice = "the line is indented with a tab", "Indent with spaces"
+	case strings.Contains(cause, "not allowed") || strings.Contains(cause, "expected"):
+		// The parser stumbles on that line or on the next.
+		near := strings.Join(lines[min(max(line-2, 0), len(lines)):min(line, len(lines))], "\n")
+		if strings.Contains(near, ":\u00a0") && find(line-2, func(text string) bool { return strings.Contains(text, ":\u00a0") }) {
+			cause, advice = "a no-break space follows the colon", "Type a plain space"
+		}
 	}
 	return fmt.Errorf("line %d: %s. %s", d.Line+line-1, cause, advice)
 }

@@ -77,6 +77,8 @@ func TestBadYAMLNamesItsLineAndCause(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
 	}
 	for stream, want := range map[string]string{
+		"apiVersion:\u00a0v1\nkind: A":                "line 1: a no-break space follows the colon",
+		"apiVersion: v1\nkind:\u00a0A\nmetadata: {}":  "line 2: a no-break space follows the colon",
 		"kind: A\n---\nkind: B\nmetadata:\n\tname: b": "line 5: the line is indented with a tab",
 		"```yaml\nkind: A\n```":                       "line 1: this is a Markdown code fence",
 		"# note\napiVersion: v1":                      "line 2: the document has no kind",
