@@ -145,9 +145,9 @@ func TestUnpackWritesNothingWithoutEveryBody(t *testing.T) {
 	same(w, "the output", stdout, "")
 }
 
+// It runs the CLI that wrote the fixture. An older one plans an update of its own, for the sensitivity marks.
 func TestAStateOfFormat1Opens(t *testing.T) {
 	w := onOwnCluster(t, testcluster.Options{})
-	w.CLI = acctest.CLI
 	for _, name := range []string{"main.tf", "terraform.tfstate"} {
 		w.Check(w.Write(name, string(acctest.Must(os.ReadFile(filepath.Join("testdata", "format-1", name)))(t))))
 	}
