@@ -1,7 +1,8 @@
 BINARY := terraform-provider-kubemux
 UNIT = $(shell go list ./... | grep -v /internal/acceptance)
 # Each test mostly waits for Terraform, so more run at once than there are cores.
-ACCEPTANCE := go test ./internal/acceptance -parallel 4 -timeout 40m
+# Go's cache sees neither the provider's binary nor the choice of CLI.
+ACCEPTANCE := go test ./internal/acceptance -count 1 -parallel 4 -timeout 40m
 tool = "$$(go run ./internal/cmd/tool $(1))"
 
 .PHONY: build install demo test test-clis test-race fuzz chaos bench fmt lint docs check-docs cross release

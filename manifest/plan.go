@@ -50,8 +50,9 @@ func (r manifestResource) ModifyPlan(ctx context.Context, request resource.Modif
 	}
 	if valueOf(ctx, configured).Kind != tfvalue.Null {
 		// Terraform before 1.14 and OpenTofu write object into generated configs. A set
-		// attribute may only be planned as configured or as it was.
-		if plan.Object = configured; exists && valueOf(ctx, state.Object).Kind != tfvalue.Null {
+		// attribute may only be planned as configured or as it was. Right after an import,
+		// what it was will not do: it is packed between the plan and the apply.
+		if plan.Object = configured; exists && valueOf(ctx, state.Object).Kind != tfvalue.Null && state.record(ctx).Origin != lifecycle.Imported {
 			plan.Object = state.Object
 		}
 		notice.Warn(ctx, "The attribute object is set", "object is a result, and its configured value is never sent. Remove it from the configuration.")
