@@ -19,7 +19,8 @@ func manifestShortcut(l lifecycle.Lifecycle) *packing.Shortcut {
 			m.APIVersion, m.Kind = lifecycle.StoredString(state, "api_version"), lifecycle.StoredString(state, "kind")
 			m.Namespace, m.Name = lifecycle.StoredString(state, "namespace"), lifecycle.StoredString(state, "name")
 			m.YAMLBody, m.IgnoreFields = lifecycle.StoredString(state, "yaml_body"), lifecycle.StoredStrings(state, "ignore_fields")
-			return l.Unchanged(ctx, m.body(ctx, lifecycle.Load(packing.From(ctx))))
+			record := lifecycle.Load(packing.From(ctx))
+			return l.Unchanged(ctx, record, m.body(ctx, record))
 		},
 		Settled: func(ctx context.Context, state tfvalue.Attributes) bool {
 			return lifecycle.StoredString(state, "uid").Equal(lifecycle.StoredString(state, "live_uid")) && lifecycle.Settled(ctx)

@@ -3,7 +3,6 @@ package legacy
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"reflect"
 	"time"
 
@@ -75,8 +74,7 @@ func certificateRequest(apiVersion string, spec Fields) declaration {
 }
 
 func certificateOf(signed object.Object) string {
-	certificate, _ := base64.StdEncoding.DecodeString(signed.String("status", "certificate")) // The server encoded it.
-	return string(certificate)
+	return Decoded(signed.String("status", "certificate"))
 }
 
 func tokenRequest(shared *settings.Shared) *schema.Resource {

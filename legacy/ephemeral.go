@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/mapper"
 	"github.com/kubemux/terraform-provider-kubemux/internal/object"
 )
 
@@ -103,7 +104,7 @@ func (e ephemeralCertificate) Open(ctx context.Context, request ephemeral.OpenRe
 	ctx, cancel := context.WithTimeout(ctx, certificateTimeout)
 	defer cancel()
 	asked := toAPI(request.Config.Raw)
-	asked.Set(encoded(asked.String("spec", "request")), "spec", "request")
+	asked.Set(mapper.Encoded(asked.String("spec", "request")), "spec", "request")
 	var signed object.Object
 	eng, err := e.Engine()
 	if err == nil {

@@ -2,7 +2,6 @@ package legacy
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"reflect"
@@ -122,8 +121,7 @@ func secretDataPatch() patch {
 	p.read = func(live object.Object, values Values) Values {
 		data := managedKeys(live, values, "data", "data")
 		for key, value := range data {
-			plain, _ := base64.StdEncoding.DecodeString(object.Text(value)) // The server encoded it.
-			data[key] = string(plain)
+			data[key] = Decoded(value)
 		}
 		return Values{"data": data}
 	}

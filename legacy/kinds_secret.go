@@ -1,7 +1,6 @@
 package legacy
 
 import (
-	"encoding/base64"
 	"maps"
 	"time"
 
@@ -52,14 +51,12 @@ func usesWriteOnly(values Values) bool {
 	return plain+binary > 0
 }
 
-func encoded(plain string) string { return base64.StdEncoding.EncodeToString([]byte(plain)) }
-
 // secretData returns the data that state knows of.
 func secretData(values Values) map[string]any {
 	data := map[string]any{}
 	plain, _ := values["data"].(map[string]any)
 	for key, value := range plain {
-		data[key] = encoded(object.Text(value))
+		data[key] = Encoded(object.Text(value))
 	}
 	binary, _ := values["binary_data"].(map[string]any)
 	maps.Copy(data, binary)
@@ -75,7 +72,7 @@ func sendSecret(c *change) {
 	if c.old != nil && c.old["data_wo_revision"] == c.values["data_wo_revision"] && c.old["binary_data_wo_revision"] == c.values["binary_data_wo_revision"] {
 		return
 	}
-	for name, encode := range map[string]func(string) string{"data_wo": encoded, "binary_data_wo": func(text string) string { return text }} {
+	for name, encode := range map[string]func(string) string{"data_wo": Encoded, "binary_data_wo": func(text string) string { return text }} {
 		if given := c.config.GetAttr(name); given.IsWhollyKnown() && !given.IsNull() {
 			for key, value := range given.AsValueMap() {
 				if value.Type() == cty.String && !value.IsNull() {
@@ -99,8 +96,7 @@ func receiveSecret(live object.Object, values Values) {
 		if _, isBinary := knownBinary[key]; isBinary {
 			binary[key] = value
 		} else if _, known := knownPlain[key]; known || !usesWriteOnly(values) {
-			decoded, _ := base64.StdEncoding.DecodeString(object.Text(value)) // The server encoded it.
-			plain[key] = string(decoded)
+			plain[key] = Decoded(value)
 		}
 	}
 	values["data"], values["binary_data"] = plain, binary

@@ -77,8 +77,11 @@ func podReady(values Values) ready.Check {
 	return ready.Phase(phases...)
 }
 
+var tokenSuffix = regexp.MustCompile(`^-token-[a-z0-9]{5}$`)
+
 func isTokenSecret(account, name string) bool {
-	return regexp.MustCompile(`^` + regexp.QuoteMeta(account) + `-token-[a-z0-9]{5}$`).MatchString(name)
+	suffix, ofAccount := strings.CutPrefix(name, account)
+	return ofAccount && tokenSuffix.MatchString(suffix)
 }
 
 // hideTokenVolume hides the volume that admission adds to a Pod.

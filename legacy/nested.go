@@ -2,6 +2,7 @@ package legacy
 
 import (
 	"math/big"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -93,7 +94,7 @@ func fromAPI(t tftypes.Type, live, earlier any) tftypes.Value {
 	case tftypes.List:
 		items := []tftypes.Value{}
 		for i := range (object.Object{"": live}).List("") {
-			current, before := child(object.Path{}.Index(i)[0].Key)
+			current, before := child(strconv.Itoa(i))
 			items = append(items, fromAPI(t.ElementType, current, before))
 		}
 		return tftypes.NewValue(t, items)

@@ -137,7 +137,7 @@ func container() Fields {
 		One("lifecycle", Fields{Many("post_start", handler, Pinned), Many("pre_stop", handler, Pinned)}),
 		Many("port", Fields{
 			Attr("container_port", Required, portNumber), Attr("host_ip"), Attr("host_port", portNumber, SameIf(isHostNetworkPort)),
-			Attr("name", portOrName), Attr("protocol", Default("TCP"), OneOf("TCP", "UDP", "SCTP")),
+			Attr("name", portOrName), Attr("protocol", Default("TCP"), protocols),
 		}.With(Pinned)),
 	)
 }

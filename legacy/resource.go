@@ -14,6 +14,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/mapper"
 	"github.com/kubemux/terraform-provider-kubemux/internal/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
@@ -51,7 +52,7 @@ func connected(shared *settings.Shared, advice explain.Advice, run step) func(co
 // refreshing is connected for a read, which keeps the state while the provider block is not known.
 func refreshing(shared *settings.Shared, run step) schema.ReadContextFunc {
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-		if _, err := shared.Engine(settings.Typed); errors.Is(err, settings.ErrUnknown) {
+		if _, err := shared.Engine(settings.Typed); lifecycle.IsUnknown(err) {
 			return nil
 		}
 		return connected(shared, explain.Advice{}, run)(ctx, d, meta)

@@ -24,7 +24,7 @@ func shortcut(l lifecycle.Lifecycle) *packing.Shortcut {
 			if !manifest.HasFields() || !x.Stored(manifest).Equal(manifest) || x.Packed(live) && !x.Packed(manifest) || !veiled(live, manifest).Equal(live) {
 				return ctx, false
 			}
-			return l.Unchanged(ctx, m.body(ctx))
+			return l.Unchanged(ctx, lifecycle.Load(x), m.body(ctx))
 		},
 		Settled: func(ctx context.Context, _ tfvalue.Attributes) bool { return lifecycle.Settled(ctx) },
 	}

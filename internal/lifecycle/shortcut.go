@@ -14,8 +14,7 @@ type readingKey struct{}
 
 // Unchanged reports whether the object is as the last refresh saw it. If it is not,
 // a Refresh with the returned context goes on from what was read.
-func (l Lifecycle) Unchanged(ctx context.Context, b Body) (context.Context, bool) {
-	record := Load(packing.From(ctx))
+func (l Lifecycle) Unchanged(ctx context.Context, record *Record, b Body) (context.Context, bool) {
 	eng, err := l.Engine()
 	if err != nil || record.Origin != "" || !record.current(b) {
 		return ctx, false

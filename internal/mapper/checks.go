@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 )
@@ -50,7 +51,8 @@ func OneOf(allowed ...string) Check {
 
 // Matches accepts the strings that match a regular expression.
 func Matches(pattern, be string) Check {
-	return Must(be, func(text string) bool { return regexp.MustCompile(pattern).MatchString(text) })
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return Must(be, func(text string) bool { return compiled().MatchString(text) })
 }
 
 // Between accepts the numbers in a range.

@@ -122,7 +122,7 @@ func (n *node) toAPI(value any) any {
 	}
 	switch {
 	case n.scalar == bytes && !n.is(Base64):
-		return base64.StdEncoding.EncodeToString([]byte(text))
+		return Encoded(text)
 	case n.scalar == boolean:
 		return text == "true"
 	case err == nil && (n.scalar == integer || n.scalar == intOrString):
@@ -130,6 +130,9 @@ func (n *node) toAPI(value any) any {
 	}
 	return text
 }
+
+// Encoded is the reverse of Decoded.
+func Encoded(plain string) string { return base64.StdEncoding.EncodeToString([]byte(plain)) }
 
 // IsZero reports whether a value is what SDKv2 gives for an unset attribute.
 func IsZero(value any) bool {

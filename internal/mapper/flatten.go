@@ -120,8 +120,13 @@ func (n *node) fromAPI(value any) any {
 	case n.is(Octal):
 		return "0" + strconv.FormatInt(number, 8)
 	case n.scalar == bytes && !n.is(Base64):
-		plain, _ := base64.StdEncoding.DecodeString(object.Text(value)) // The server encoded it.
-		return string(plain)
+		return Decoded(value)
 	}
 	return object.Text(value)
+}
+
+// Decoded returns the bytes that the API holds in base64, as text.
+func Decoded(value any) string {
+	plain, _ := base64.StdEncoding.DecodeString(object.Text(value)) // The server encoded it.
+	return string(plain)
 }
