@@ -49,19 +49,22 @@ func pairsOf(desired, live object.Object, ignore []string) pairs {
 	return found
 }
 
+// lines are in the order of their paths.
 func (p pairs) lines(show func(string) string) []string {
 	lines := make([]string, 0, len(p))
-	for path := range maps.Keys(p) {
+	for _, path := range slices.Sorted(maps.Keys(p)) {
 		lines = append(lines, path+"="+show(p[path]))
 	}
-	slices.Sort(lines)
 	return lines
 }
 
 func hash(text string) string { return string(body.Sum([]byte(text))) }
 
 func (p pairs) gavinbunney() string {
-	return hash(strings.Join(p.lines(func(value string) string { return value }), ","))
+	// This fork sorts whole lines, which puts a.10 before a.1.
+	lines := p.lines(func(value string) string { return value })
+	slices.Sort(lines)
+	return hash(strings.Join(lines, ","))
 }
 
 func (p pairs) alekc() string { return strings.Join(p.lines(hash), "\n") }

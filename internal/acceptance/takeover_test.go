@@ -134,6 +134,14 @@ func TestKubectlStateIsTakenOverAndGivenBack(t *testing.T) {
 	same(w, "the UIDs", uids(), before)
 }
 
+// alekc/kubectl orders its fingerprint by path, which differs from the order of the lines once a list has 11 items.
+func TestALongListGoesBackToTheIncumbent(t *testing.T) {
+	w := onOwnCluster(t, testcluster.Options{})
+	w.Config(kubectl.of("x", deployment("x", 0, "{name: app, image: app, args: [a, b, c, d, e, f, g, h, i, j, k]}", ""))).Apply()
+	goBack(w, toolchain.Hashicorp3)
+	w.Settles()
+}
+
 func TestUnpackWritesNothingWithoutEveryBody(t *testing.T) {
 	w := acctest.New(t)
 	writeCRD(w, original)
