@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"flag"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,7 +20,7 @@ import (
 var recordWith = flag.String("fixtures.binary", "", "the provider that writes the fixtures that are missing")
 
 // releases each have a folder in testdata.
-var releases = []string{"41efeb9"}
+var releases = []string{"41efeb9", "dfdcf90"}
 
 // fixture is a state that an earlier release wrote, with the objects as that release left them.
 type fixture struct {
@@ -32,6 +33,9 @@ func (f fixture) path(name string) string { return filepath.Join("testdata", f.r
 func (f fixture) statePath() string { return f.path(f.storage + ".tfstate") }
 
 func (f fixture) objectsPath() string { return f.path(f.storage + ".objects.jsonl") }
+
+// hasRelease reports whether the configuration also has a bundle with hooks and rules, and a patch that restores.
+func (f fixture) hasRelease() bool { return f.release != "41efeb9" }
 
 // fixtureCRDs names the CRDs of a fixture's configuration.
 var fixtureCRDs = []string{
@@ -58,7 +62,7 @@ func (f fixture) recordIfMissing(w *acctest.Test, binary string) {
 	if !errors.Is(err, fs.ErrNotExist) {
 		return
 	}
-	w.Put(configMap("foreign", "{theirs: kept}"))
+	w.Put(configMap("foreign", "{theirs: kept, restored: original}"))
 	w.Check(w.Use(workspace.Providers{Kubernetes: binary, Kubectl: binary}))
 	w.Converges()
 	w.UseKubemux()
@@ -104,7 +108,10 @@ func TestTheStatesOfEarlierReleasesCarryOn(t *testing.T) {
 				w.Settles().Lacks("damaged")
 				checkFixtureDrift(w)
 				f.restore(w)
-				checkFixtureEdit(w)
+				f.checkEdit(w)
+				if f.hasRelease() {
+					checkFixtureRelease(w)
+				}
 			})
 		}
 	}
@@ -124,11 +131,15 @@ func checkFixtureDrift(w *acctest.Test) {
 	})
 }
 
-// checkFixtureEdit applies the second edition, which must remove what only the first one set.
-func checkFixtureEdit(w *acctest.Test) {
+// checkEdit applies the second edition, which must remove what only the first one set.
+func (f fixture) checkEdit(w *acctest.Test) {
 	w.Require("v1 ConfigMap leaving")
 	w.Env["TF_VAR_edition"] = "two"
-	w.Converges().Has("0 added, 11 changed, 0 destroyed")
+	changed := 11
+	if f.hasRelease() {
+		changed++
+	}
+	w.Converges().Has(fmt.Sprintf("0 added, %d changed, 0 destroyed", changed)).Lacks("Job " + w.Namespace + "/expiring")
 	for _, name := range []string{"typed", "foreign", "manifest", "client-side", "server-side", "bundled"} {
 		w.Holds("v1 ConfigMap "+name, "data.one", "null", "data.two", "set")
 	}
@@ -141,4 +152,16 @@ func checkFixtureEdit(w *acctest.Test) {
 	w.Holds("v1 ConfigMap foreign", "data.theirs", "kept")
 	w.Holds("apps/v1 Deployment typed", "spec.template.spec.containers[0].image", "app:two")
 	w.Gone("v1 ConfigMap leaving")
+}
+
+// checkFixtureRelease follows the edit. The hook has run again, and a destroy still knows what to keep and to put back.
+func checkFixtureRelease(w *acctest.Test) {
+	w.Holds("v1 ConfigMap hook", "data.one", "null", "data.two", "set")
+	w.Holds("v1 ConfigMap ruled", "data.two", "set", "data.rule", "applied")
+	w.Holds("v1 ConfigMap foreign", "data.restored", "patched")
+	w.Do("destroy", "-target=kubectl_manifests.release", "-target=kubernetes_manifest_patch.restoring")
+	w.Holds("v1 ConfigMap foreign", "data.restored", "original")
+	w.Gone("v1 ConfigMap ruled")
+	w.Require("v1 ConfigMap spared")
+	w.Require("v1 ConfigMap synced")
 }

@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // Restore writes an object straight to etcd, as a backup would. It keeps its UID and its
-// managedFields, which no request to the API server can do, and gets a new resourceVersion.
+// managedFields, which no request to the API server can do, and gets a later resourceVersion.
 // It takes CRDs, and built-in kinds whose plural adds an s.
 func (c *Cluster) Restore(ctx context.Context, saved object.Object) error {
 	ref := saved.Ref()
@@ -22,7 +23,11 @@ func (c *Cluster) Restore(ctx context.Context, saved object.Object) error {
 		collection = path.Join(ref.Group(), collection)
 	}
 	key := path.Join("/registry", collection, ref.Namespace, ref.Name)
-	err := c.putInEtcd(ctx, key, saved)
+	err := c.passRevision(ctx, saved.ResourceVersion())
+	if err != nil {
+		return fmt.Errorf("cannot restore %s: %w", ref, err)
+	}
+	_, err = c.putInEtcd(ctx, key, saved)
 	if err != nil {
 		return fmt.Errorf("cannot restore %s: %w", ref, err)
 	}
@@ -32,27 +37,43 @@ func (c *Cluster) Restore(ctx context.Context, saved object.Object) error {
 	})
 }
 
-// putInEtcd uses etcd's JSON gateway. The API server reads JSON as well as protobuf from its store.
-func (c *Cluster) putInEtcd(ctx context.Context, key string, value object.Object) error {
+// passRevision writes until etcd is past a resourceVersion. On a young cluster, an edit of a restored
+// object could otherwise get the very version that a state knows, and pass for no change.
+func (c *Cluster) passRevision(ctx context.Context, version string) error {
+	wanted, err := strconv.ParseInt(version, 10, 64)
+	for revision := int64(0); err == nil && revision <= wanted; {
+		revision, err = c.putInEtcd(ctx, "/filler", nil)
+	}
+	return err
+}
+
+// putInEtcd uses etcd's JSON gateway, and returns the revision. The API server reads JSON as well as protobuf from its store.
+func (c *Cluster) putInEtcd(ctx context.Context, key string, value object.Object) (int64, error) {
 	encoded, err := json.Marshal(value)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	body, err := json.Marshal(map[string][]byte{"key": []byte(key), "value": encoded})
 	if err != nil {
-		return err
+		return 0, err
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+c.etcdAddress+"/v3/kv/put", bytes.NewReader(body))
 	if err != nil {
-		return err
+		return 0, err
 	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("etcd answered %s", response.Status)
+		return 0, fmt.Errorf("etcd answered %s", response.Status)
 	}
-	return nil
+	var reply struct {
+		Header struct {
+			Revision int64 `json:"revision,string"`
+		} `json:"header"`
+	}
+	err = json.NewDecoder(response.Body).Decode(&reply)
+	return reply.Header.Revision, err
 }
