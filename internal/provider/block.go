@@ -52,9 +52,8 @@ func (*framework) Schema(_ context.Context, _ provider.SchemaRequest, response *
 			"tls_server_name":        text("Name to expect in the server's certificate. Defaults to `KUBE_TLS_SERVER_NAME`."),
 			"proxy_url":              text("HTTP, HTTPS or SOCKS5 proxy for all requests. Defaults to `KUBE_PROXY_URL`."),
 			"config_path": text("Path of a kubeconfig. For `kubernetes_*` it defaults to `KUBE_CONFIG_PATH`, else none. " +
-				"For `kubectl_*` it defaults to `KUBE_CONFIG`, `KUBECONFIG`, `KUBE_CONFIG_PATH`, else `~/.kube/config`."),
-			"config_paths": texts("Paths of kubeconfigs to merge, used when `config_path` gives none. Defaults to `KUBE_CONFIG_PATHS`. " +
-				"`kubectl_*` reads it only with `config_path = \"\"`."),
+				"Without it and `config_paths`, `kubectl_*` reads `KUBE_CONFIG`, `KUBECONFIG`, `KUBE_CONFIG_PATH`, `KUBE_CONFIG_PATHS`, else `~/.kube/config`."),
+			"config_paths": texts("Paths of kubeconfigs to merge, used when `config_path` gives none. Defaults to `KUBE_CONFIG_PATHS`."),
 			"config_raw": schema.StringAttribute{
 				Optional: true, Sensitive: true,
 				Validators: []validator.String{stringvalidator.ConflictsWith(path.MatchRoot("config_path"), path.MatchRoot("config_paths"))},

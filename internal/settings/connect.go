@@ -1,12 +1,9 @@
 package settings
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -22,14 +19,14 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings/version"
 )
 
-const defaultKubeconfig = "~/.kube/config"
-
 // connection is the provider block as one family resolves it.
 type connection struct {
 	Files []string
 	// Raw is a kubeconfig as text. With it, no file is read.
 	Raw       *string
 	Overrides clientcmd.ConfigOverrides
+	// Named says that the block itself names the kubeconfig or its context, and not only the environment.
+	Named bool
 	// InCluster allows the pod's own credentials when nothing names a server.
 	InCluster bool
 }
@@ -48,7 +45,7 @@ func (r *run) connect(family Family) (*engine.Engine, error) {
 		return nil, cannotConnect(err)
 	}
 	// Families share an engine, with its connections and caches, where they resolve alike.
-	key := string(object.JSON([]any{resolved.Files, resolved.Raw, resolved.Overrides}))
+	key := string(object.JSON([]any{resolved.Files, resolved.Raw, resolved.Named, resolved.Overrides}))
 	stored, _ := r.ledgers.LoadOrStore(config.Host, &engine.Ledger{})
 	ledger, _ := stored.(*engine.Ledger)
 	shared, _ := r.connections.LoadOrStore(key, engine.WithLedger(client, ledger))
@@ -91,17 +88,7 @@ func (b Block) resolve(family Family) (connection, error) {
 		server.Server = defaultScheme(family, hasCertificates, insecure) + server.Server
 	}
 
-	path := text(b.ConfigPath, "KUBE_CONFIG_PATH")
-	switch {
-	case b.ConfigRaw != nil:
-		resolved.Raw = b.ConfigRaw
-	case family == Kubectl:
-		err = b.kubectlFiles(&resolved)
-	case path != "":
-		resolved.Files = []string{expandHome(path)}
-	default:
-		resolved.Files = b.configPaths()
-	}
+	err = b.chooseKubeconfig(&resolved, family)
 	if len(resolved.Files) > 0 || resolved.Raw != nil {
 		resolved.Overrides.CurrentContext = text(b.Context, "KUBE_CTX")
 		resolved.Overrides.Context.AuthInfo = text(b.ContextUser, "KUBE_CTX_AUTH_INFO")
@@ -120,51 +107,6 @@ func defaultScheme(family Family, hasCertificates, insecure bool) string {
 		return "https://"
 	}
 	return "http://"
-}
-
-// kubectlFiles chooses the kubeconfig as the kubectl providers do: ~/.kube/config by default,
-// and none with an exec block.
-func (b Block) kubectlFiles(resolved *connection) error {
-	load, err := flag(b.LoadConfigFile, "KUBE_LOAD_CONFIG_FILE", true)
-	if err != nil || !load || b.Exec != nil {
-		return err
-	}
-	resolved.InCluster = false
-	if b.ConfigPath != nil && *b.ConfigPath == "" {
-		resolved.Files = b.configPaths()
-		return nil
-	}
-	path := text(b.ConfigPath, "KUBE_CONFIG", "KUBECONFIG", "KUBE_CONFIG_PATH")
-	file := expandHome(cmp.Or(path, defaultKubeconfig))
-	// With a host, the default file is only an overlay, and may be absent.
-	if _, err := os.Stat(file); err == nil || path != "" {
-		resolved.Files = []string{file}
-	}
-	return nil
-}
-
-func (b Block) configPaths() []string {
-	paths := slices.Clone(b.ConfigPaths)
-	if len(paths) == 0 {
-		paths = filepath.SplitList(os.Getenv("KUBE_CONFIG_PATHS"))
-	}
-	for i, path := range paths {
-		paths[i] = expandHome(path)
-	}
-	return paths
-}
-
-func expandHome(path string) string {
-	rest, hasTilde := strings.CutPrefix(path, "~")
-	namesOtherUser := rest != "" && !os.IsPathSeparator(rest[0])
-	if !hasTilde || namesOtherUser {
-		return path
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return path
-	}
-	return home + rest
 }
 
 func (e *Exec) config() *clientcmdapi.ExecConfig {
@@ -187,6 +129,12 @@ func (c connection) restConfig(family Family) (*rest.Config, error) {
 	loaded, rules, err := c.load()
 	if err != nil {
 		return nil, err
+	}
+	if !c.Named && c.redirects(loaded) {
+		// The environment's credentials are for another server. So are its CA, proxy and context.
+		loaded = clientcmdapi.NewConfig()
+		c.Overrides.CurrentContext = ""
+		c.Overrides.Context = clientcmdapi.Context{}
 	}
 	// Unlike the deferred loader, this one never falls back to localhost.
 	config, err := clientcmd.NewNonInteractiveClientConfig(*loaded, "", &c.Overrides, rules).ClientConfig()
@@ -214,27 +162,6 @@ func withoutFileNames(err error, config *clientcmdapi.Config) error {
 		}
 	}
 	return errors.New(text)
-}
-
-// load returns the kubeconfig, and where an auth provider may save a renewed token.
-func (c connection) load() (*clientcmdapi.Config, clientcmd.ConfigAccess, error) {
-	if c.Raw != nil {
-		loaded, err := clientcmd.Load([]byte(*c.Raw))
-		if err != nil {
-			// The parser's message may quote the text, which holds credentials.
-			return nil, nil, errors.New("config_raw is not a kubeconfig in YAML or JSON. Give the text itself: not a path, and not base64")
-		}
-		return loaded, nil, nil
-	}
-	rules := &clientcmd.ClientConfigLoadingRules{Precedence: c.Files}
-	if len(c.Files) == 1 {
-		rules.ExplicitPath = c.Files[0]
-	}
-	loaded, err := rules.Load()
-	if err != nil {
-		return nil, nil, fmt.Errorf("cannot load the kubeconfig: %w. Check config_path and its variables", err)
-	}
-	return loaded, rules, nil
 }
 
 // inCluster is the last resort when nothing names a server. Its errors differ by family,

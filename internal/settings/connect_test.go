@@ -39,19 +39,32 @@ contexts: [{name: raw, context: {cluster: raw, user: raw}}, {name: nobody, conte
 		variable       string
 		typed, kubectl string
 	}{
-		"nothing":              {typed: "nothing names one", kubectl: "https://config config"},
-		"KUBECONFIG":           {variable: "KUBECONFIG=" + a, typed: "nothing names one", kubectl: "https://a a"},
-		"argument first":       {block: Block{ConfigPath: new(b)}, variable: "KUBE_CONFIG_PATH=" + a, typed: "https://b b", kubectl: "https://b b"},
-		"config_paths":         {block: Block{ConfigPaths: []string{a, b}}, typed: "https://a a", kubectl: "https://config config"},
-		"an empty config_path": {block: Block{ConfigPath: new(""), ConfigPaths: []string{a, b}, Context: new("b")}, typed: "https://b b", kubectl: "https://b b"},
-		"a context":            {block: Block{ConfigPath: new(a)}, variable: "KUBE_CTX=other", typed: "https://other a", kubectl: "https://other a"},
-		"a missing context":    {block: Block{ConfigPath: new(a), Context: new("none")}, typed: "none", kubectl: "none"},
-		"a missing file":       {block: Block{ConfigPath: new("~/none")}, typed: "cannot load the kubeconfig", kubectl: "cannot load the kubeconfig"},
-		"a host":               {block: Block{Host: new("https://h")}, typed: "https://h .", kubectl: "https://h config"},
-		"a token":              {block: Block{ConfigPath: new(a)}, variable: "KUBE_TOKEN=t", typed: "https://a t", kubectl: "https://a t"},
-		"exec":                 {block: Block{ConfigPath: new(a), Exec: plugin}, typed: "https://a a", kubectl: "no in-cluster credentials"},
-		"no scheme":            {block: Block{Host: new("h"), Insecure: new(true), LoadConfigFile: new(false)}, typed: "http://h .", kubectl: "https://h ."},
-		"config_raw":           {block: Block{ConfigRaw: new(raw)}, variable: "KUBE_CONFIG_PATH=" + a, typed: "https://raw raw", kubectl: "https://raw raw"},
+		"nothing":                     {typed: "nothing names one", kubectl: "https://config config"},
+		"KUBECONFIG":                  {variable: "KUBECONFIG=" + a, typed: "nothing names one", kubectl: "https://a a"},
+		"argument first":              {block: Block{ConfigPath: new(b)}, variable: "KUBE_CONFIG_PATH=" + a, typed: "https://b b", kubectl: "https://b b"},
+		"config_paths":                {block: Block{ConfigPaths: []string{a, b}}, typed: "https://a a", kubectl: "https://a a"},
+		"config_paths and KUBECONFIG": {block: Block{ConfigPaths: []string{a}}, variable: "KUBECONFIG=" + b, typed: "https://a a", kubectl: "https://a a"},
+		"KUBE_CONFIG_PATHS":           {variable: "KUBE_CONFIG_PATHS=" + a + ":" + b, typed: "https://a a", kubectl: "https://a a"},
+		"a list in KUBECONFIG": {
+			block: Block{Context: new("b")}, variable: "KUBECONFIG=" + a + "::~/none:" + b + ":", typed: "nothing names one", kubectl: "https://b b",
+		},
+		"an empty config_path":        {block: Block{ConfigPath: new(""), ConfigPaths: []string{a, b}, Context: new("b")}, typed: "https://b b", kubectl: "https://b b"},
+		"a context":                   {block: Block{ConfigPath: new(a)}, variable: "KUBE_CTX=other", typed: "https://other a", kubectl: "https://other a"},
+		"a missing context":           {block: Block{ConfigPath: new(a), Context: new("none")}, typed: "none", kubectl: "none"},
+		"a missing file":              {block: Block{ConfigPath: new("~/none")}, typed: "cannot load the kubeconfig", kubectl: "cannot load the kubeconfig"},
+		"a host":                      {block: Block{Host: new("https://h")}, typed: "https://h .", kubectl: "https://h ."},
+		"a host and KUBECONFIG":       {block: Block{Host: new("https://h")}, variable: "KUBECONFIG=" + a, typed: "https://h .", kubectl: "https://h ."},
+		"a host and KUBE_CONFIG_PATH": {block: Block{Host: new("https://h")}, variable: "KUBE_CONFIG_PATH=" + a, typed: "https://h .", kubectl: "https://h ."},
+		"a host and KUBE_CTX":         {block: Block{Host: new("https://h")}, variable: "KUBE_CTX=other", typed: "https://h .", kubectl: "https://h ."},
+		"KUBE_HOST":                   {variable: "KUBE_HOST=https://h", typed: "https://h .", kubectl: "https://h ."},
+		"the file's own host":         {block: Block{Host: new("https://CONFIG:443/")}, typed: "443/ .", kubectl: "443/ config"},
+		"its host, with another path": {block: Block{Host: new("https://config/other")}, typed: "other .", kubectl: "other ."},
+		"a host and a named file":     {block: Block{Host: new("https://h"), ConfigPath: new(a)}, typed: "https://h a", kubectl: "https://h a"},
+		"a host and a named context":  {block: Block{Host: new("https://h"), Context: new("other")}, typed: "https://h .", kubectl: "https://h config"},
+		"a token":                     {block: Block{ConfigPath: new(a)}, variable: "KUBE_TOKEN=t", typed: "https://a t", kubectl: "https://a t"},
+		"exec":                        {block: Block{ConfigPath: new(a), Exec: plugin}, typed: "https://a a", kubectl: "no in-cluster credentials"},
+		"no scheme":                   {block: Block{Host: new("h"), Insecure: new(true), LoadConfigFile: new(false)}, typed: "http://h .", kubectl: "https://h ."},
+		"config_raw":                  {block: Block{ConfigRaw: new(raw)}, variable: "KUBE_CONFIG_PATH=" + a, typed: "https://raw raw", kubectl: "https://raw raw"},
 		"config_raw, as saved on Windows": {
 			block: Block{ConfigRaw: new("\ufeff" + strings.ReplaceAll(raw, "\n", "\r\n"))}, typed: "https://raw raw", kubectl: "https://raw raw",
 		},
@@ -89,7 +102,9 @@ func outcome(block Block, family Family) string {
 
 func TestFamiliesShareAnEngineOnlyWhereTheyResolveAlike(t *testing.T) {
 	isolate(t)
-	for want, block := range map[bool]Block{true: {ConfigPath: new("~/.kube/a")}, false: {ConfigPaths: []string{"~/.kube/a"}}} {
+	t.Setenv("KUBECONFIG", "~/.kube/a")
+	t.Setenv("KUBE_CONFIG_PATH", "~/.kube/b")
+	for want, block := range map[bool]Block{true: {ConfigPath: new("~/.kube/a")}, false: {}} {
 		var shared Shared
 		if err := shared.Configure(block); err != nil {
 			t.Fatal(err)
