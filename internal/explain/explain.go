@@ -159,8 +159,12 @@ func requestAdvice(err error, advice Advice) (summary, next string) {
 	case len(cluster.ConflictingManagers(err)) > 0, is[*engine.OwnedError](err):
 		return "Another manager owns a field", "Remove the field from the configuration, or take it over with " + advice.Force +
 			". If someone has edited the object with kubectl since the plan was made, plan again."
-	case status.Code == http.StatusUnauthorized:
-		return "The cluster refused the credentials", "Renew the token or certificate, or check the provider's exec block."
+	case status.Code == http.StatusUnauthorized, strings.Contains(status.Message, `User "system:anonymous"`):
+		return "The cluster refused the credentials", "Renew the token or certificate, or check the provider's exec block. " +
+			"To use a kubeconfig's credentials with another host than it names, set config_path or config_context in the provider block."
+	case cluster.IsStale(err):
+		return "The object keeps changing", "Something else rewrites the same fields each time that they are read. " +
+			"Stop that writer or leave those fields to it, then run Terraform again."
 	case status.Code == http.StatusForbidden:
 		return "The cluster forbids the request", "Grant the right or satisfy the policy named above, then run Terraform again."
 	case status.Code == http.StatusUnprocessableEntity && saysImmutable:

@@ -7,7 +7,7 @@ import (
 )
 
 // nameOf identifies a cluster-scoped object, whatever namespace its document names.
-func nameOf(ref object.Ref) string { return ref.GroupKind() + "/" + ref.Name }
+func nameOf(ref object.Ref) string { return ref.StoredKind() + "/" + ref.Name }
 
 // rekey finds the members whose documents have gained, lost or changed a namespace that their kind
 // does not have. Such an object has not left the bundle.

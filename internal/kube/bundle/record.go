@@ -80,9 +80,14 @@ func Open(stored Stored, inventory Inventory) *Record {
 		released:   stored.Released,
 		creating:   stored.Creating,
 	}
+	// A member goes by its id. The key that it was stored under may name a twin of its group.
+	members := make(map[string]StoredMember, len(stored.Members))
+	for _, each := range stored.Members {
+		members[keyOf(refOf(each.ID))] = each
+	}
 	for id, entry := range inventory {
 		key := keyOf(refOf(id))
-		known, found := stored.Members[key]
+		known, found := members[key]
 		if !found {
 			known = listed(id, entry)
 		}

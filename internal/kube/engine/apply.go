@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
@@ -68,6 +70,8 @@ type ApplyOptions struct {
 	Unclaimed bool
 
 	dryRun bool
+	// takeover is the value of the mark object.TakenOver, the same in every attempt.
+	takeover string
 }
 
 func (o ApplyOptions) write() cluster.Write {
@@ -94,6 +98,7 @@ const maxConflicts = 12
 func (e *Engine) Apply(ctx context.Context, desired object.Object, options ApplyOptions) (Applied, error) {
 	notice.HideSecret(ctx, desired)
 	notice.HideSecret(ctx, options.Past.Body)
+	options.takeover = strings.ToLower(rand.Text())
 	var applied Applied
 	var before object.Object
 	attempt := func(target cluster.Target) error {

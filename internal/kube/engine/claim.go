@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"crypto/rand"
 	"reflect"
 	"slices"
 	"strings"
@@ -46,9 +45,9 @@ func mark(outgoing, live object.Object, options ApplyOptions) marking {
 		takesOver = live != nil && options.Past.UID == ""
 	}
 	putClaims(outgoing, next)
-	if takesOver && mayBeInState(live, options.FieldManager()) {
+	if takesOver && !options.dryRun && mayBeInState(live, options.FieldManager()) {
 		// The resource that had the object may be about to delete it, in another provider process.
-		outgoing.Set(strings.ToLower(rand.Text()), "metadata", "annotations", object.TakenOver)
+		outgoing.Set(options.takeover, "metadata", "annotations", object.TakenOver)
 	}
 	isEarlierHook := options.Unclaimed && len(next.Holders) == 0
 	return marking{
@@ -121,8 +120,7 @@ func (e *Engine) saveClaims(ctx context.Context, target cluster.Target, live obj
 	}
 	patch := object.Object{}
 	patch.Set(next.Annotations(), "metadata", "annotations")
-	patch.Set(live.ResourceVersion(), "metadata", "resourceVersion")
-	return e.cluster.Patch(ctx, target, types.MergePatchType, object.JSON(patch), cluster.Write{Manager: ClientSideManager})
+	return e.patchPinned(ctx, target, live, types.MergePatchType, patch, cluster.Write{Manager: ClientSideManager})
 }
 
 // maxRenameWait bounds how long a create waits for the delete half of a rename.

@@ -61,18 +61,21 @@ func (e *Engine) letGo(ctx context.Context, target cluster.Target, live object.O
 	case live.Terminating():
 		return live, nil
 	}
-	request := deletionOf(live)
-	if policy := cmp.Or(options.Propagation, defaultPropagation(target.Ref())); policy != "" {
-		request.PropagationPolicy = new(metav1.DeletionPropagation(policy))
-	}
-	return e.cluster.Delete(ctx, target, request)
+	return e.deletePinned(ctx, target, live, cmp.Or(options.Propagation, defaultPropagation(target.Ref())))
 }
 
-// deletionOf returns a request that holds only for the version of the object whose claims were checked.
-func deletionOf(live object.Object) metav1.DeleteOptions {
-	preconditions := metav1.NewUIDPreconditions(live.UID())
-	preconditions.ResourceVersion = new(live.ResourceVersion())
-	return metav1.DeleteOptions{Preconditions: preconditions}
+// deletePinned sends a delete that holds only for the reading of the object whose marks were checked.
+func (e *Engine) deletePinned(ctx context.Context, target cluster.Target, live object.Object, propagation string) (object.Object, error) {
+	request := metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(live.UID())}
+	if propagation != "" {
+		request.PropagationPolicy = new(metav1.DeletionPropagation(propagation))
+	}
+	return e.pinned(live, nil, func(version string) (object.Object, error) {
+		if version != "" {
+			request.Preconditions.ResourceVersion = &version
+		}
+		return e.cluster.Delete(ctx, target, request)
+	})
 }
 
 // reasonToSpare says why an object must stay, or returns "".

@@ -31,6 +31,8 @@ type Engine struct {
 	unmet sync.Map
 	// absent holds the time at which a list lacked each cluster.Target.
 	absent sync.Map
+	// refusals holds a refusal for the UID of each object whose last pinned request was outdated.
+	refusals sync.Map
 }
 
 // New returns an engine on a client, with a ledger of its own.

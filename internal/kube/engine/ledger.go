@@ -16,7 +16,7 @@ import (
 func Key(ref object.Ref) string {
 	kind, known := builtin.Lookup(ref.APIVersion, ref.Kind)
 	ref = ref.Scoped(!known || kind.Namespaced)
-	return ref.GroupKind() + "/" + ref.Namespace + "/" + ref.Name
+	return ref.StoredKind() + "/" + ref.Namespace + "/" + ref.Name
 }
 
 // Ledger is what the resources of one run know of each other's work on one cluster.

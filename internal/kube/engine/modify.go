@@ -61,17 +61,15 @@ func (e *Engine) modify(ctx context.Context, target cluster.Target, live, body o
 	if len(patch) == 0 {
 		return live, nil
 	}
-	if !dryRun {
-		patch.Set(live.ResourceVersion(), "metadata", "resourceVersion")
-	}
-	result, err := e.cluster.Patch(ctx, target, types.MergePatchType, object.JSON(patch), cluster.Write{Manager: ClientSideManager, DryRun: dryRun})
+	w := writer{engine: e, target: target, live: live}
+	w.options.dryRun = dryRun
+	result, err := w.sendPatch(ctx, live, types.MergePatchType, patch, true)
 	if body == nil || !cluster.IsInvalid(err) {
 		return result, err
 	}
 	leftovers := threeway.Merge(threeway.Input{Old: body, Desired: body, Live: edited, Manager: ClientSideManager}).Leftovers
 	// Outside the spec, what the body lacks is data, such as a Secret's write-only values.
 	leftovers = slices.DeleteFunc(leftovers, func(path object.Path) bool { return !path.Within(object.Keys("spec")) })
-	w := writer{engine: e, target: target, live: live, intent: threeway.Intent{Object: edited, Leftovers: leftovers}}
-	w.options.dryRun = dryRun
+	w.intent = threeway.Intent{Object: edited, Leftovers: leftovers}
 	return w.writeWithoutLeftovers(ctx, err)
 }

@@ -166,6 +166,6 @@ func (e *Engine) saveOwners(ctx context.Context, target cluster.Target, live obj
 	if len(entries) == 0 || reflect.DeepEqual(entries, live.List("metadata", "managedFields")) {
 		return live, nil
 	}
-	patch := object.Object{"metadata": map[string]any{"managedFields": entries, "resourceVersion": live.ResourceVersion()}}
-	return e.cluster.Patch(ctx, target, types.MergePatchType, object.JSON(patch), cluster.Write{Manager: ClientSideManager})
+	patch := object.Object{"metadata": map[string]any{"managedFields": entries}}
+	return e.patchPinned(ctx, target, live, types.MergePatchType, patch, cluster.Write{Manager: ClientSideManager})
 }

@@ -119,11 +119,12 @@ func (e *Engine) sendPart(ctx context.Context, target cluster.Target, live objec
 	body := bodyFor(part.Desired, target)
 	// With a UID, the apply cannot create an object that has just been deleted.
 	body.Set(live.UID(), "metadata", "uid")
+	write := cluster.Write{Manager: manager, Force: part.Force}
 	if manager == part.Managers.Configured {
 		// The name was free in this version of the object, and another resource may be after it too.
-		body.Set(live.ResourceVersion(), "metadata", "resourceVersion")
+		return e.patchPinned(ctx, target, live, types.ApplyPatchType, body, write)
 	}
-	return e.cluster.Patch(ctx, target, types.ApplyPatchType, object.JSON(body), cluster.Write{Manager: manager, Force: part.Force})
+	return e.cluster.Patch(ctx, target, types.ApplyPatchType, object.JSON(body), write)
 }
 
 // verify fails if the server dropped an entry, and warns of one that it changed or that stays.
@@ -196,7 +197,5 @@ func (e *Engine) amendInTurn(ctx context.Context, ref object.Ref, write func(clu
 
 // replacePinned turns one version of an object into the next, unless another has come since.
 func (e *Engine) replacePinned(ctx context.Context, target cluster.Target, live, next object.Object, manager string) (object.Object, error) {
-	patch := mergePatch(live, next, live)
-	patch.Set(live.ResourceVersion(), "metadata", "resourceVersion")
-	return e.cluster.Patch(ctx, target, types.MergePatchType, object.JSON(patch), cluster.Write{Manager: manager})
+	return e.patchPinned(ctx, target, live, types.MergePatchType, mergePatch(live, next, live), cluster.Write{Manager: manager})
 }

@@ -180,7 +180,7 @@ func (p *patcher) write(ctx context.Context, plan patch.Plan) error {
 	return p.sendDirect(ctx, plan, object.Object{"metadata": map[string]any{"managedFields": entries}})
 }
 
-// writeServerSide forces the apply: the plan has judged the owners, on the version that the body names.
+// writeServerSide forces the apply: the plan has judged the owners, on the version that it is pinned to.
 func (p *patcher) writeServerSide(ctx context.Context, plan patch.Plan) error {
 	err := p.send(ctx, plan, types.ApplyPatchType, plan.Body(p.Live))
 	if !hasDuplicateKeys(err) {
@@ -196,7 +196,6 @@ func (p *patcher) sendDirect(ctx context.Context, plan patch.Plan, changes objec
 	if len(changes) == 0 {
 		return nil
 	}
-	changes.Set(p.Live.ResourceVersion(), "metadata", "resourceVersion")
 	return p.send(ctx, plan, types.MergePatchType, changes)
 }
 
@@ -204,7 +203,7 @@ func (p *patcher) sendDirect(ctx context.Context, plan patch.Plan, changes objec
 // otherwise take the patch's own values for those from before it.
 func (p *patcher) send(ctx context.Context, plan patch.Plan, kind types.PatchType, body object.Object) error {
 	options := cluster.Write{Manager: p.spec.Manager, Strict: true, Force: kind == types.ApplyPatchType}
-	result, err := p.engine.cluster.Patch(ctx, p.target, kind, object.JSON(body), options)
+	result, err := p.engine.patchPinned(ctx, p.target, p.Live, kind, body, options)
 	if err == nil || cluster.IsUncertain(err) {
 		p.Record = plan.Record
 		p.Written = true

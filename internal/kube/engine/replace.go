@@ -77,13 +77,12 @@ func (e *Engine) deleteToReplace(ctx context.Context, target cluster.Target, des
 	if err != nil {
 		return false, err
 	}
-	request := deletionOf(live)
-	request.PropagationPolicy = new(metav1.DeletePropagationBackground)
+	propagation := "Background"
 	if target.Ref().GroupKind() == "Job.batch" {
 		// The old pods must not work beside the new ones.
-		request.PropagationPolicy = new(metav1.DeletePropagationForeground)
+		propagation = "Foreground"
 	}
-	_, err = e.cluster.Delete(ctx, target, request)
+	_, err = e.deletePinned(ctx, target, live, propagation)
 	if cluster.StatusOf(err).Code == http.StatusNotFound {
 		return true, nil
 	}

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"strings"
@@ -51,8 +50,12 @@ func (w *writer) sendApply(ctx context.Context, over object.Object, force bool) 
 		write.Recheck = w.stillNew
 	}
 	body := withSharedMaps(w.desired, over)
-	if w.pinned && !w.options.dryRun {
-		body.Set(cmp.Or(over.ResourceVersion(), noVersion), "metadata", "resourceVersion")
+	pinned := w.pinned && !w.options.dryRun
+	if pinned && over != nil {
+		return w.engine.patchPinned(ctx, w.target, over, types.ApplyPatchType, body, write)
+	}
+	if pinned {
+		body.Set(noVersion, "metadata", "resourceVersion")
 	}
 	return w.engine.cluster.Patch(ctx, w.target, types.ApplyPatchType, object.JSON(body), write)
 }

@@ -147,7 +147,7 @@ func (w *writer) sendPatch(ctx context.Context, from object.Object, kind types.P
 		return from, nil
 	}
 	if pinned && !w.options.dryRun {
-		patch.Set(from.ResourceVersion(), "metadata", "resourceVersion")
+		return w.engine.patchPinned(ctx, w.target, from, kind, patch, w.options.write())
 	}
 	return w.engine.cluster.Patch(ctx, w.target, kind, object.JSON(patch), w.options.write())
 }

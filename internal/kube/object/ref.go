@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -66,16 +67,21 @@ func (r Ref) Scoped(namespaced bool) Ref {
 // Same reports whether two scoped references name one object. Versions of a group are
 // views of the same objects, so they do not count.
 func (r Ref) Same(other Ref) bool {
-	return r.storedKind() == other.storedKind() && r.Namespace == other.Namespace && r.Name == other.Name
+	return r.StoredKind() == other.StoredKind() && r.Namespace == other.Namespace && r.Name == other.Name
 }
 
-// storedKind is GroupKind, but for Ingresses, which Kubernetes before 1.22 serves in two groups.
-func (r Ref) storedKind() string {
-	if r.GroupKind() == "Ingress.extensions" {
-		return "Ingress.networking.k8s.io"
-	}
-	return r.GroupKind()
+// twinKinds maps the kinds that Kubernetes has served in two groups at once to the group that they have kept.
+var twinKinds = map[string]string{
+	"Ingress.extensions":       "Ingress.networking.k8s.io",
+	"NetworkPolicy.extensions": "NetworkPolicy.networking.k8s.io",
+	"Deployment.extensions":    "Deployment.apps",
+	"DaemonSet.extensions":     "DaemonSet.apps",
+	"ReplicaSet.extensions":    "ReplicaSet.apps",
+	"Event.events.k8s.io":      "Event",
 }
+
+// StoredKind is GroupKind, but the same for all the groups that serve one kind of object.
+func (r Ref) StoredKind() string { return cmp.Or(twinKinds[r.GroupKind()], r.GroupKind()) }
 
 // Link returns the id that the kubectl providers give an object. It looks like an API path,
 // but its plural is made by rule ("networkpolicys"). Users' resource addresses hold it, so

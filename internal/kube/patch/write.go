@@ -10,9 +10,7 @@ import (
 
 // Body returns the server-side apply of the plan, over one version of the object.
 func (p Plan) Body(over object.Object) object.Object {
-	body := addressed(part(p.Wanted, p.active, shapeOf(over, p.in.Probed)), over)
-	body.Set(over.ResourceVersion(), "metadata", "resourceVersion")
-	return body
+	return addressed(part(p.Wanted, p.active, shapeOf(over, p.in.Probed)), over)
 }
 
 // part returns what an object holds of the fields that a patch sets. Of a value that the server
