@@ -2,6 +2,7 @@ package kubectl
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
@@ -10,17 +11,22 @@ import (
 )
 
 // PlanDelete names the objects in a warning, since the plan of a delete has no attribute to show them in.
-func (bundleHandler) PlanDelete(ctx context.Context, call lifecycle.Call, state bundleModel) {
-	found := state.record(call.Bodies).PlanDelete(ctx, state.spec(ctx, call.Bodies))
+func (bundleHandler) PlanDelete(ctx context.Context, call lifecycle.Call, state bundleModel) error {
+	record := state.record(call.Bodies)
+	spec := state.spec(ctx, call.Bodies)
+	found := record.PlanDelete(ctx, call, spec)
 	if len(found.Lines) == 0 {
-		return
+		return nil
 	}
 	// Terraform folds warnings that share a summary, so each bundle needs its own.
 	deleted := "nothing (id " + state.ID.ValueString() + ")"
-	if len(found.Deletes) > 0 {
-		deleted = overlap.Headline(found.Deletes)
+	if all := slices.Concat(found.Deletes, found.DeletesIfEmpty); len(all) > 0 {
+		deleted = overlap.Headline(all)
 	}
 	// Terraform wraps the lines of a detail, unless they are indented.
 	notice.Warn(ctx, "Destroying a bundle deletes "+deleted, "  "+strings.Join(found.Lines, "\n  "))
-	call.Intend(ctx, overlap.Intent{Deletes: found.Deletes})
+	intent := state.intent(found)
+	intent.Removed = true
+	intent.Groups = record.Groups(spec)
+	return call.Intend(ctx, intent)
 }

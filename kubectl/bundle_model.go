@@ -28,6 +28,7 @@ type bundleModel struct {
 	Changes            types.String `tfsdk:"planned_changes"`
 	Drift              types.String `tfsdk:"drift"`
 	Inventory          types.String `tfsdk:"inventory"`
+	FinishedJobs       types.String `tfsdk:"finished_jobs"`
 }
 
 // unfinished reports whether the bundle's first apply has failed.
@@ -144,18 +145,20 @@ func (m bundleModel) record(bodies *packing.Exchange) *bundle.Record {
 	bodies.Record(&stored)
 	var inventory bundle.Inventory
 	_ = json.Unmarshal([]byte(m.Inventory.ValueString()), &inventory) // It is null before the first apply.
-	return bundle.Open(stored, inventory)
+	var jobs bundle.FinishedJobs
+	_ = json.Unmarshal([]byte(m.FinishedJobs.ValueString()), &jobs) // It is null without any.
+	return bundle.Open(stored, inventory, jobs)
 }
 
 // result stores the record, and returns the model as state should hold it.
 func (m bundleModel) result(bodies *packing.Exchange, record *bundle.Record) lifecycle.Result[bundleModel] {
 	record.DropPlan()
 	bodies.SetRecord(record.Stored())
-	inventory := record.Inventory()
-	if m.unfinished() {
-		inventory = record.UnfinishedInventory()
+	m.Inventory = types.StringValue(string(object.JSON(record.Inventory())))
+	m.FinishedJobs = types.StringNull()
+	if jobs := record.FinishedJobs(); len(jobs) > 0 {
+		m.FinishedJobs = types.StringValue(string(object.JSON(jobs)))
 	}
-	m.Inventory = types.StringValue(string(object.JSON(inventory)))
 	if m.Changes.IsUnknown() {
 		m.Changes = types.StringNull()
 	}

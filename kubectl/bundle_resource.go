@@ -14,6 +14,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/overlap"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
@@ -43,6 +44,7 @@ func (h bundleHandler) Plan(ctx context.Context, call lifecycle.Call, change bun
 	plan.ID = state.ID
 	plan.Status = state.Status
 	plan.Inventory = state.Inventory
+	plan.FinishedJobs = state.FinishedJobs
 	plan.Changes = state.Changes
 	plan.Drift = state.Drift
 	if change.State == nil {
@@ -59,40 +61,75 @@ func (h bundleHandler) Plan(ctx context.Context, call lifecycle.Call, change bun
 func (bundleHandler) survey(ctx context.Context, call lifecycle.Call, record *bundle.Record, plan, state bundleModel) (bundleModel, error) {
 	same := tfvalue.SameModel(plan, state) && !call.Bodies.Repairable(tfvalue.Text(state.YAMLBody.ValueString()))
 	complete := state.Status.ValueString() == statusComplete
-	if same && complete && record.AtRest() {
-		return plan, nil
+	place := visit.PlaceOf(ctx)
+	if same && complete && record.AtRest() && place == visit.Same {
+		return plan, call.Intend(ctx, state.intent(record.PlanNothing()))
 	}
+	next, prior := plan.spec(ctx, call.Bodies), state.spec(ctx, call.Bodies)
 	known := tfvalue.Known(ctx, plan.YAMLBody, plan.OverrideNamespace, plan.FieldManager, plan.IgnoreFields, plan.SensitiveFields, plan.ShowValues,
 		plan.AlsoPrune, plan.ApplyOnly, plan.ReplaceOnImmutable, plan.HonorAnnotations, plan.Rules)
 	if !known {
-		return plan.changing(unknown), nil
+		return plan.changing(unknown), call.Intend(ctx, state.unknownIntent(record, next, prior))
 	}
-	next := plan.spec(ctx, call.Bodies)
 	next.DryRun = call.Shared.DryRun()
-	found, err := record.Plan(ctx, call, next, state.spec(ctx, call.Bodies))
-	switch {
-	case errors.Is(err, object.ErrNoBody):
-		return plan, withoutBundle(ctx, same)
-	case err != nil:
+	found, err := record.Plan(ctx, call, next, prior)
+	if errors.Is(err, object.ErrNoBody) {
+		return plan, errors.Join(withoutBundle(ctx, same), call.Intend(ctx, state.intent(record.PlanNothing())))
+	}
+	if err != nil {
 		return plan, err
-	case len(found.Lines) == 0 && same && complete:
-		return plan, nil
-	case len(found.Lines) == 0:
+	}
+	err = call.Intend(ctx, state.intent(found))
+	switch {
+	case len(found.Lines) > 0:
+	case place == visit.Unknown:
+		// The plan at apply may find nothing to do, and then keeps the drift as it is.
+		plan = plan.changing(unknown)
+		plan.Drift = unknown
+		return plan, err
+	case same && complete:
+		return plan, err
+	default:
 		found.Lines = []string{"Only the state changes. Nothing is written to the cluster."}
 	}
-	call.Intend(ctx, overlap.Intent{Deletes: found.Deletes, Creates: found.Adds})
 	text := strings.Join(found.Lines, "\n") + "\n"
-	if found.Unstable {
+	if found.Unstable || place == visit.Unknown {
 		notice.Warn(ctx, "Changes to a bundle", text)
-		return plan.changing(unknown), nil
+		return plan.changing(unknown), err
 	}
-	return plan.changing(types.StringValue(text)), nil
+	return plan.changing(types.StringValue(text)), err
+}
+
+// intent says what a plan does with the objects of the bundle that has this state.
+func (m bundleModel) intent(found bundle.Plan) overlap.Intent {
+	return overlap.Intent{
+		Resource: overlap.Resource{Type: bundleType, Bundle: m.ID.ValueString()},
+		Objects: map[overlap.Role][]object.Ref{
+			overlap.Deletes:        found.Deletes,
+			overlap.DeletesIfEmpty: found.DeletesIfEmpty,
+			overlap.Shares:         found.Shares,
+			overlap.Forgets:        found.Forgets,
+			overlap.Holds:          found.Holds,
+			overlap.Creates:        found.Adds,
+		},
+	}
+}
+
+// unknownIntent is intent for a body that is not known yet.
+func (m bundleModel) unknownIntent(record *bundle.Record, next, prior bundle.Spec) overlap.Intent {
+	intent := m.intent(record.PlanNothing())
+	intent.Objects[overlap.MayDelete] = record.Prunable(next, prior)
+	if m.ID.IsNull() {
+		intent.Objects[overlap.MayCreate] = []object.Ref{{}}
+	}
+	return intent
 }
 
 // changing returns the plan of an apply with the given planned_changes.
 func (m bundleModel) changing(changes types.String) bundleModel {
 	m.Status = types.StringValue(statusComplete)
 	m.Inventory = unknown
+	m.FinishedJobs = unknown
 	m.Changes = changes
 	m.Drift = types.StringNull()
 	return m

@@ -1,7 +1,9 @@
 package kubectl
 
 import (
+	"encoding/json"
 	"errors"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
@@ -36,7 +38,8 @@ func (bundleHandler) Schema() schema.Schema {
 		Optional: true, ElementType: types.StringType,
 		Validators: []validator.Set{setvalidator.ValueStringsAre(stringvalidator.OneOf(bundle.HoldsOthers...))},
 		MarkdownDescription: "Which of `Namespace`, `CustomResourceDefinition`, `PersistentVolumeClaim` and `PersistentVolume` are deleted when " +
-			"they leave the body. By default they stay in the cluster, since all that they hold would go with them. A destroy deletes them in any case.",
+			"they leave the body. By default they stay in the cluster, since all that they hold would go with them. " +
+			"A destroy keeps a CRD that still has objects, and a Namespace that the bundle adopted or that holds others' claims, unless its kind is named here.",
 	}
 	attributes["wait_for_jobs"] = schema.BoolAttribute{
 		Optional: true, MarkdownDescription: "Wait until each written Job has ended. A Job that is seen to fail is an error in any case. Defaults to `false`.",
@@ -60,6 +63,10 @@ func (bundleHandler) Schema() schema.Schema {
 		Computed: true, Sensitive: true,
 		MarkdownDescription: "The applied objects, as a JSON object of import ids and UIDs. It is marked sensitive only to keep plans short.",
 	}
+	attributes["finished_jobs"] = schema.StringAttribute{
+		Computed: true, Sensitive: true,
+		MarkdownDescription: "The provider's record of the Jobs with a time to live, which are not run again once they are gone. Its format may change.",
+	}
 	return schema.Schema{
 		MarkdownDescription: "Manages a whole YAML bundle. It applies the objects server-side in dependency order, " +
 			"adopts those that exist, and prunes those that leave the body.",
@@ -77,11 +84,32 @@ func bundleLayout() packing.Layout {
 				// Terraform gives a configuration without such blocks an empty list.
 				state["rule"] = []byte("[]")
 			}
+			moveFinishedJobs(state)
 			return nil
 		},
 		Unpack: func(*packing.Exchange, packing.State, packing.Incumbent) (int64, error) {
 			return 0, errors.New("only kubemux has this resource type. Put its documents into kubectl_manifest resources, " +
 				"which adopt the objects, and take it out of state with terraform state rm")
 		},
+	}
+}
+
+// moveFinishedJobs opens the state of a failed first apply whose inventory has entries of the form "UID ran DIGEST".
+func moveFinishedJobs(state packing.State) {
+	if state.Text("status") != statusPartlyCreated {
+		return
+	}
+	var inventory bundle.Inventory
+	_ = json.Unmarshal([]byte(state.Text("inventory")), &inventory) // One that cannot be read has no such entry.
+	jobs := bundle.FinishedJobs{}
+	for id, entry := range inventory {
+		if uid, digest, ran := strings.Cut(entry, " ran "); ran {
+			inventory[id] = uid
+			jobs[id] = object.Digest(digest)
+		}
+	}
+	if len(jobs) > 0 {
+		state["inventory"] = object.JSON(string(object.JSON(inventory)))
+		state["finished_jobs"] = object.JSON(string(object.JSON(jobs)))
 	}
 }

@@ -39,7 +39,7 @@ func DataSources(shared *settings.Shared) []func() datasource.DataSource {
 		newSource(backend, "kubectl_path_documents", pathDocumentsSchema, readPathDocuments),
 		newSource(backend, "kubectl_filename_list", filenameListSchema, readFilenameList),
 		newSource(backend, "kubectl_kustomize_documents", kustomizeSchema, readKustomize),
-		newSource(backend, serverVersionType, serverVersionSchema, readServerVersion),
+		newSource(backend, serverVersionType, serverVersionSchema, readServerSource),
 		newSource(backend, manifestType, lookupSourceSchema, readLookup),
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
@@ -174,7 +175,7 @@ func (manifestFrontEnd) PlanUpdate(ctx context.Context, r lifecycle.Request, cha
 			// Terraform holds an ignored attribute to its prior value.
 			plan.Applied = unknown
 		}
-		if state.recreated() {
+		if state.recreated() || visit.PlaceOf(ctx) != visit.Same {
 			plan.UID, plan.LiveUID = unknown, unknown
 		}
 	case track.Store:
@@ -183,7 +184,8 @@ func (manifestFrontEnd) PlanUpdate(ctx context.Context, r lifecycle.Request, cha
 	if !tfvalue.Known(ctx, plan.SensitiveFields, plan.MaskPaths, plan.IgnoreFields, plan.ShowValues) {
 		plan.LastChange = unknown
 	}
-	if !tfvalue.Known(ctx, plan.SensitiveFields, plan.MaskPaths, plan.ShowValues) {
+	mayBeKept := verdict.Summary == "" && visit.PlaceOf(ctx) == visit.Unknown
+	if mayBeKept || !tfvalue.Known(ctx, plan.SensitiveFields, plan.MaskPaths, plan.ShowValues) {
 		// The plan that is made at apply decides whether these are kept.
 		plan.Parsed, plan.Drift = unknown, unknown
 	} else {

@@ -39,8 +39,28 @@ func serverVersionAttributes[Attribute any](declare func(description string) Att
 	}
 }
 
+type serverSourceModel struct {
+	ServerVersion
+	ClusterID types.String `tfsdk:"cluster_id"`
+}
+
 func serverVersionSchema() sourceschema.Schema {
-	return sourceschema.Schema{MarkdownDescription: "Reads the API server's version.", Attributes: serverVersionAttributes(output)}
+	attributes := serverVersionAttributes(output)
+	attributes["cluster_id"] = output("The cluster's identity, as the provider's `cluster_id` takes it.")
+	return sourceschema.Schema{MarkdownDescription: "Reads the API server's version, and the cluster's identity.", Attributes: attributes}
+}
+
+func readServerSource(ctx context.Context, backend lifecycle.Backend, m *serverSourceModel) error {
+	eng, err := backend.Engine()
+	if err != nil {
+		return err
+	}
+	identity, err := eng.Cluster().Identity(ctx)
+	if err != nil {
+		return err
+	}
+	m.ClusterID = types.StringValue(identity.ID())
+	return readServerVersion(ctx, backend, &m.ServerVersion)
 }
 
 func readServerVersion(ctx context.Context, backend lifecycle.Backend, m *ServerVersion) error {

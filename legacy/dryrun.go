@@ -13,9 +13,12 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 )
 
-// dryRun sends a planned create or update to the server, if the provider block asks for that and all values are known.
+// dryRun sends a planned create or update to the server, if all values are known. The successor of a replaced
+// object must be accepted. Any other change is sent only if the provider block asks for that, and a refusal is a warning.
 func (t typed) dryRun(ctx context.Context, declared *schema.Resource, request *tfprotov5.PlanResourceChangeRequest, planned *tfprotov5.DynamicValue) error {
-	if !t.shared.DryRun() || t.shared.Unknown() {
+	ref, named := t.refIn(planned)
+	isSuccessor := isNull(request.PriorState) && named && !t.adopts && t.shared.Planned().Frees(ref)
+	if !isSuccessor && !t.shared.DryRun() || t.shared.Unknown() {
 		return nil
 	}
 	valueType := declared.CoreConfigSchema().ImpliedType()
@@ -34,6 +37,12 @@ func (t typed) dryRun(ctx context.Context, declared *schema.Resource, request *t
 	c := t.changeOf(ctx, t.refOf(""), old, values, config)
 	notice.HideSecret(ctx, c.desired)
 	notice.HideSecret(ctx, c.previous)
+	if isSuccessor {
+		err = t.checkReplacement(ctx, c)
+	}
+	if err != nil || !t.shared.DryRun() {
+		return err
+	}
 	track.WarnOfRefusal(ctx, c.desired.Ref(), func(ctx context.Context) error {
 		eng, err := t.shared.Engine(settings.Typed)
 		if err != nil {
@@ -42,6 +51,19 @@ func (t typed) dryRun(ctx context.Context, declared *schema.Resource, request *t
 		return t.try(ctx, eng, c)
 	})
 	return nil
+}
+
+func (t typed) checkReplacement(ctx context.Context, c *change) error {
+	eng, err := t.shared.Engine(settings.Typed)
+	if err != nil {
+		return nil //nolint:nilerr // A plan may do without a connection.
+	}
+	ref, err := t.locate(ctx, eng, "", c.values)
+	if err != nil {
+		return err
+	}
+	c.desired["apiVersion"] = ref.APIVersion
+	return eng.CheckReplacement(ctx, c.desired)
 }
 
 func (t typed) try(ctx context.Context, eng *engine.Engine, c *change) error {

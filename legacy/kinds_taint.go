@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	corev1 "k8s.io/api/core/v1"
@@ -108,9 +107,5 @@ func (b built) planTaintID(request *tfprotov5.PlanResourceChangeRequest, respons
 	if prior.GetAttr("taint").RawEquals(planned.GetAttr("taint")) {
 		return nil
 	}
-	attributes := planned.AsValueMap()
-	attributes["id"] = cty.UnknownVal(cty.String)
-	encoded, err := msgpack.Marshal(cty.ObjectVal(attributes), b.declared.CoreConfigSchema().ImpliedType())
-	response.PlannedState = &tfprotov5.DynamicValue{MsgPack: encoded}
-	return err
+	return b.markUnknown(response, cty.GetAttrPath("id").Equals)
 }

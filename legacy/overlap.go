@@ -24,48 +24,69 @@ func (s *server) PlanResourceChange(ctx context.Context, request *tfprotov5.Plan
 			return response, err
 		}
 	}
-	if t := s.resource(request.TypeName).typed; t != nil {
-		intent := t.intent(request.PriorState, response)
-		s.shared.Planned().Note(ctx, intent)
-		overlap.WarnOfContents(ctx, func() (*engine.Engine, error) { return s.shared.Engine(settings.Typed) }, intent)
+	built := s.resource(request.TypeName)
+	if t := built.typed; t != nil {
+		connect := func() (*engine.Engine, error) { return s.shared.Engine(settings.Typed) }
+		err := s.shared.Planned().Note(ctx, connect, t.intent(request, response))
+		response.Diagnostics = append(response.Diagnostics, failure(err, t.advice())...)
 	}
-	return response, s.resource(request.TypeName).planUnknowns(request, response)
+	err := built.planUnknowns(request, response)
+	if err != nil {
+		return nil, err
+	}
+	return response, built.planOtherCluster(ctx, request, response)
 }
 
-func (t typed) intent(prior *tfprotov5.DynamicValue, response *tfprotov5.PlanResourceChangeResponse) overlap.Intent {
-	old, exists := t.refIn(prior)
-	if exists && isNull(response.PlannedState) {
-		return overlap.Intent{Deletes: []object.Ref{old}}
+func (t typed) intent(request *tfprotov5.PlanResourceChangeRequest, response *tfprotov5.PlanResourceChangeResponse) overlap.Intent {
+	resource := overlap.Resource{Type: request.TypeName, Removed: isNull(response.PlannedState)}
+	old, exists := t.refIn(request.PriorState)
+	if exists && resource.Removed {
+		return overlap.One(resource, overlap.Deletes, old)
 	}
 	if exists && len(response.RequiresReplace) == 0 {
-		return overlap.Intent{Holds: []object.Ref{old}}
+		return overlap.One(resource, overlap.Holds, old)
 	}
 	next, known := t.refIn(response.PlannedState)
 	switch {
-	case exists && !known:
-		return overlap.Intent{Replaces: []object.Ref{old}}
-	case !known:
-		return overlap.Intent{}
+	case exists && known:
+		return overlap.One(resource, overlap.OfReplacement(old, next), old)
 	case exists:
-		intent := overlap.OfChange(old, next, true)
-		intent.Replaces = intent.Holds
-		return intent
+		return overlap.One(resource, overlap.Replaces, old)
+	case known:
+		return overlap.One(resource, overlap.Creates, next)
+	case resource.Removed || generatesName(request.Config):
+		return overlap.Intent{}
 	}
-	return overlap.Intent{Creates: []object.Ref{next}}
+	return overlap.One(resource, overlap.MayCreate, object.Ref{Kind: next.Kind, Name: next.Name})
 }
 
-// refIn reads the identity from a state or a plan, and decodes nothing else. It reports false if there is none yet.
-func (t typed) refIn(value *tfprotov5.DynamicValue) (object.Ref, bool) {
+// generatesName reports whether a configuration leaves the name to generate_name, which never gives that of an old object.
+func generatesName(config *tfprotov5.DynamicValue) bool {
+	name, _ := metadataIn(config).Get("name", false)
+	return name.Kind == tfvalue.Null
+}
+
+// metadataIn returns the metadata block of a value, and decodes nothing else. It is nil if there is none.
+func metadataIn(value *tfprotov5.DynamicValue) tfvalue.Attributes {
 	if isNull(value) {
-		return object.Ref{}, false
+		return nil
 	}
-	attributes, _ := tfvalue.SplitAttributes(value.MsgPack) // A value that cannot be read has no identity.
+	attributes, _ := tfvalue.SplitAttributes(value.MsgPack) // A value that cannot be read has none.
 	blocks := attributes["metadata"]
 	const listOfOne = 1
 	if len(blocks) == 0 || blocks[0] != msgpcode.FixedArrayLow|listOfOne {
-		return object.Ref{}, false
+		return nil
 	}
 	fields, _ := tfvalue.SplitAttributes(blocks[1:])
+	return fields
+}
+
+// refIn reads the identity from a state or a plan. It reports false if there is none yet.
+func (t typed) refIn(value *tfprotov5.DynamicValue) (object.Ref, bool) {
+	fields := metadataIn(value)
+	if fields == nil {
+		return object.Ref{}, false
+	}
 	name, _ := fields.Get("name", false)
 	namespace, _ := fields.Get("namespace", false)
 	ref := t.refOf("")

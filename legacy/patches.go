@@ -13,6 +13,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	"github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
 )
@@ -174,6 +175,7 @@ func (p patch) refresh(ctx context.Context, eng *engine.Engine, d *schema.Resour
 	if err != nil {
 		return err
 	}
+	visit.Saw(ctx, "", live)
 	if live == nil {
 		notice.Warn(ctx, "Object not found", fmt.Sprintf(
 			"%s: the object whose fields this resource manages is gone. Create it again, or remove the resource.", p.ref(values)))

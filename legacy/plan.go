@@ -17,6 +17,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 	"github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
@@ -100,12 +101,21 @@ func (s *server) planWrite(ctx context.Context, request *tfprotov5.PlanResourceC
 
 // ApplyResourceChange carries our private state over, which the SDK drops.
 func (s *server) ApplyResourceChange(ctx context.Context, request *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
-	response, err := s.resource(request.TypeName).applyWithRemovals(ctx, request)
+	built := s.resource(request.TypeName)
+	digest := applied(request.PlannedPrivate)
+	var err error
+	if built.createsAt(visit.PlaceOf(ctx)) {
+		request, err = built.asCreate(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+	}
+	response, err := built.applyWithRemovals(ctx, request)
 	if err != nil {
 		return response, err
 	}
 	hideApplied(request, response)
-	if digest := applied(request.PlannedPrivate); digest != "" {
+	if digest != "" {
 		response.Private = withApplied(response.Private, digest)
 	}
 	return response, nil

@@ -16,7 +16,7 @@ import (
 // Terraform plans again during the apply, and refuses a value that was known and no longer is.
 // So every rule here counts an unknown argument as a change.
 
-// planUnknowns marks what the server will change in an update. It is the last step of a plan.
+// planUnknowns marks what the server will change in an update.
 func (b built) planUnknowns(request *tfprotov5.PlanResourceChangeRequest, response *tfprotov5.PlanResourceChangeResponse) error {
 	if b.typed == nil || failed(response.Diagnostics) || isNull(request.PriorState) || isNull(response.PlannedState) {
 		return nil
@@ -40,8 +40,17 @@ func (b built) planUnknowns(request *tfprotov5.PlanResourceChangeRequest, respon
 	if len(paths) == 0 {
 		return nil
 	}
-	planned, err = cty.Transform(planned, func(path cty.Path, value cty.Value) (cty.Value, error) {
-		if slices.ContainsFunc(paths, path.Equals) {
+	return b.markUnknown(response, func(path cty.Path) bool { return slices.ContainsFunc(paths, path.Equals) })
+}
+
+// markUnknown makes some values of a plan unknown.
+func (b built) markUnknown(response *tfprotov5.PlanResourceChangeResponse, chosen func(cty.Path) bool) error {
+	values, err := b.decodeAll(response.PlannedState)
+	if err != nil {
+		return err
+	}
+	planned, err := cty.Transform(values[0], func(path cty.Path, value cty.Value) (cty.Value, error) {
+		if chosen(path) {
 			return cty.UnknownVal(value.Type()), nil
 		}
 		return value, nil
@@ -49,7 +58,7 @@ func (b built) planUnknowns(request *tfprotov5.PlanResourceChangeRequest, respon
 	if err != nil {
 		return err
 	}
-	encoded, err := msgpack.Marshal(planned, valueType)
+	encoded, err := msgpack.Marshal(planned, b.declared.CoreConfigSchema().ImpliedType())
 	response.PlannedState = &tfprotov5.DynamicValue{MsgPack: encoded}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
@@ -165,7 +166,13 @@ func (r policyResource) update(ctx context.Context, request resource.UpdateReque
 	ctx, cancel := policyDeadline(ctx, values, "update")
 	defer cancel()
 	c := change{previous: policyBody(old), desired: policyBody(values)}
-	live, err := eng.Modify(ctx, policyRef(old), c.edit)
+	var live object.Object
+	if visit.PlaceOf(ctx) == visit.Empty {
+		c.desired.Set(policyRef(old).Name, "metadata", "name")
+		live, err = eng.Create(ctx, c.desired)
+	} else {
+		live, err = eng.Modify(ctx, policyRef(old), c.edit)
+	}
 	if err != nil {
 		return err
 	}
@@ -198,6 +205,7 @@ func (r policyResource) read(ctx context.Context, request resource.ReadRequest, 
 	if err != nil {
 		return err
 	}
+	visit.Saw(ctx, values.UID(), live)
 	if live == nil {
 		response.State.RemoveResource(ctx)
 		return nil

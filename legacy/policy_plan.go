@@ -8,12 +8,13 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/overlap"
 )
 
 var _ resource.ResourceWithModifyPlan = policyResource{}
 
-// ModifyPlan changes nothing. It notes what the plan does with the policy.
+// ModifyPlan notes what the plan does with the policy, and plans an update for another cluster.
 func (r policyResource) ModifyPlan(ctx context.Context, request resource.ModifyPlanRequest, response *resource.ModifyPlanResponse) {
 	var oldName, nextName types.String
 	if !request.State.Raw.IsNull() {
@@ -24,12 +25,23 @@ func (r policyResource) ModifyPlan(ctx context.Context, request resource.ModifyP
 	}
 	old := object.Ref{APIVersion: admission, Kind: policyKind, Name: oldName.ValueString()}
 	next := object.Ref{APIVersion: admission, Kind: policyKind, Name: nextName.ValueString()}
+	own := overlap.Resource{Type: policyType, Removed: request.Plan.Raw.IsNull()}
+	var intent overlap.Intent
 	switch {
-	case old.Name != "" && request.Plan.Raw.IsNull():
-		r.Intend(ctx, overlap.Intent{Deletes: []object.Ref{old}})
-	case old.Name != "":
-		r.Intend(ctx, overlap.OfChange(old, next, next.Name != ""))
-	case next.Name != "":
-		r.Intend(ctx, overlap.Intent{Creates: []object.Ref{next}})
+	case old.Name == "" && next.Name != "":
+		intent = overlap.One(own, overlap.Creates, next)
+	case old.Name == "":
+	case own.Removed, next.Name != "" && next.Name != old.Name:
+		intent = overlap.One(own, overlap.Deletes, old)
+	default:
+		intent = overlap.One(own, overlap.Holds, old)
 	}
+	r.Report(&response.Diagnostics, r.Intend(ctx, intent))
+	if visit.PlaceOf(ctx) == visit.Same || own.Removed {
+		return
+	}
+	metadata := path.Root("metadata")
+	response.Diagnostics.Append(response.Plan.SetAttribute(ctx, metadata.AtName("uid"), types.StringUnknown())...)
+	response.Diagnostics.Append(response.Plan.SetAttribute(ctx, metadata.AtName("resource_version"), types.StringUnknown())...)
+	response.Diagnostics.Append(response.Plan.SetAttribute(ctx, metadata.AtName("generation"), types.Int64Unknown())...)
 }

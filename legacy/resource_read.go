@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	"github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
 )
@@ -26,6 +27,7 @@ func (t typed) read(ctx context.Context, eng *engine.Engine, d *schema.ResourceD
 	if err != nil {
 		return err
 	}
+	visit.Saw(ctx, object.Object(mapper.Block(values, "metadata")).String("uid"), live)
 	if live == nil {
 		d.SetId("")
 		return nil

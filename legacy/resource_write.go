@@ -40,7 +40,7 @@ func (t typed) create(ctx context.Context, eng *engine.Engine, d *schema.Resourc
 	live, err := t.createOrAdopt(ctx, eng, c)
 	if live == nil {
 		keepGeneratedName(d, c.desired, err)
-		return err
+		return errors.Join(err, t.putBack(ctx, eng, d, c))
 	}
 	d.SetId(idOf(live.Ref()))
 	if err := t.finish(ctx, eng, d, live, c.values, true); err != nil {
@@ -50,6 +50,16 @@ func (t typed) create(ctx context.Context, eng *engine.Engine, d *schema.Resourc
 		return nil
 	}
 	return t.created(ctx, eng, live, c.values)
+}
+
+// putBack follows a create that has failed. What it restores belongs in state, or the next apply would find it in its way.
+func (t typed) putBack(ctx context.Context, eng *engine.Engine, d *schema.ResourceData, c *change) error {
+	restored := eng.PutBack(ctx, c.desired.Ref())
+	if restored == nil {
+		return nil
+	}
+	d.SetId(idOf(restored.Ref()))
+	return t.finish(ctx, eng, d, restored, c.values, false)
 }
 
 // keepGeneratedName puts into state an object whose create may have landed. The next run would otherwise

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 )
 
@@ -105,6 +106,7 @@ func (s shortcut) ReadResource(ctx context.Context, request *tfprotov5.ReadResou
 		return s.ProviderServer.ReadResource(context.WithValue(ctx, answerKey{}, answer{live, err}), request)
 	}
 	eng.MarkRefreshed(live.UID())
+	visit.Saw(ctx, live.UID(), live)
 	return &tfprotov5.ReadResourceResponse{NewState: request.CurrentState, NewIdentity: request.CurrentIdentity, Private: request.Private}, nil
 }
 

@@ -206,9 +206,14 @@ func serverVersion(shared *settings.Shared) *schema.Resource {
 		output[string]("git_commit", "The commit that the server was built from."), output[string]("git_tree_state", "Whether that commit was changed."),
 		output[string]("build_date", "When the server was built."), output[string]("go_version", "The Go release that built it."),
 		output[string]("compiler", "The compiler that built it."), output[string]("platform", "The server's system and architecture."),
+		output[string]("cluster_id", "The cluster's identity, as the provider's `cluster_id` takes it."),
 	}, nil)
-	return reading(shared, "Reads the API server's version.", mapping, func(ctx context.Context, eng *engine.Engine, d *schema.ResourceData) error {
+	return reading(shared, "Reads the API server's version, and the cluster's identity.", mapping, func(ctx context.Context, eng *engine.Engine, d *schema.ResourceData) error {
 		info, err := eng.Cluster().Version(ctx)
+		if err != nil {
+			return err
+		}
+		identity, err := eng.Cluster().Identity(ctx)
 		if err != nil {
 			return err
 		}
@@ -216,7 +221,7 @@ func serverVersion(shared *settings.Shared) *schema.Resource {
 		return setAll(d, Values{
 			"version": strings.TrimPrefix(info.GitVersion, "v"), "git_version": info.GitVersion, "major": info.Major, "minor": info.Minor,
 			"git_commit": info.GitCommit, "git_tree_state": info.GitTreeState, "build_date": info.BuildDate, "go_version": info.GoVersion,
-			"compiler": info.Compiler, "platform": info.Platform,
+			"compiler": info.Compiler, "platform": info.Platform, "cluster_id": identity.ID(),
 		})
 	})
 }

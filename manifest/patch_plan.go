@@ -14,6 +14,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/patch"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 )
@@ -31,7 +32,7 @@ func (patchHandler) Plan(ctx context.Context, call lifecycle.Call, change lifecy
 		record = state.record()
 		// After any edit, the framework has made the computed attributes unknown.
 		edited := plan.UndoRecord.IsUnknown()
-		if !edited && !record.Drifted && !record.Adopted {
+		if !edited && !record.Drifted && !record.Adopted && visit.PlaceOf(ctx) == visit.Same {
 			return lifecycle.Planned[patchModel]{Model: plan}, nil
 		}
 		if change.Config().FieldManager.IsNull() {
@@ -64,10 +65,10 @@ func (patchHandler) Plan(ctx context.Context, call lifecycle.Call, change lifecy
 }
 
 // PlanDelete shows what a destroy removes or puts back.
-func (patchHandler) PlanDelete(ctx context.Context, call lifecycle.Call, state patchModel) {
+func (patchHandler) PlanDelete(ctx context.Context, call lifecycle.Call, state patchModel) error {
 	spec, record := state.options(), state.record()
 	if spec.Behavior == patch.Relinquish && !record.Unfinished {
-		return
+		return nil
 	}
 	showPatch(ctx, call, "End of the patch of ", spec.Target, state.mask(nil), func(live object.Object) (patch.Plan, error) {
 		if live == nil || live.UID() != record.UID {
@@ -75,6 +76,7 @@ func (patchHandler) PlanDelete(ctx context.Context, call lifecycle.Call, state p
 		}
 		return patch.Destroy(patch.Input{Spec: spec, Record: record, Live: live}), nil
 	})
+	return nil
 }
 
 // showPatch warns of each value that will change. Nothing here is an error, since the same apply may first change the target.

@@ -15,6 +15,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/patch"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
@@ -95,6 +96,7 @@ func (patchHandler) Read(ctx context.Context, call lifecycle.Call, state patchMo
 	if err != nil {
 		return result, err
 	}
+	visit.Saw(ctx, state.record().UID, live)
 	importing := state.ID.IsNull()
 	result.Gone = importing && live == nil
 	result.Model = state.observed(live, state.record())

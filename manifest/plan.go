@@ -14,6 +14,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
@@ -177,7 +178,7 @@ func (f frontEnd) PlanUpdate(ctx context.Context, r lifecycle.Request, change li
 		plan.LastChange = types.StringUnknown()
 	}
 	if verdict.Action == track.Update {
-		plan.Object = handleOf(r.Bodies, forecastObject(r, plan, state))
+		plan.Object = handleOf(r.Bodies, forecastObject(ctx, r, plan, state))
 	}
 	return keepConfiguredObject(r, change, plan), nil
 }
@@ -195,7 +196,7 @@ func (f frontEnd) Outgoing(ctx context.Context, r lifecycle.Request, change life
 }
 
 // forecastObject leaves unknown what the edit touches, what others compute, and what is repaired.
-func forecastObject(r lifecycle.Request, plan, state model) tfvalue.Value {
+func forecastObject(ctx context.Context, r lifecycle.Request, plan, state model) tfvalue.Value {
 	var paths []object.Path
 	for _, field := range slices.Concat(state.computedFields(), r.Record.Drifted()) {
 		path, err := object.ParsePath(field)
@@ -211,7 +212,25 @@ func forecastObject(r lifecycle.Request, plan, state model) tfvalue.Value {
 		next = overlaid(old, next)
 	}
 	prior := valueOf(r.Bodies, state.Object)
+	if visit.PlaceOf(ctx) != visit.Same {
+		paths = append(paths, allButIdentity(prior)...)
+	}
 	return plan.withSensitiveUnchanged(forecastUpdate(prior, old, next, paths), prior)
+}
+
+// allButIdentity returns what may be otherwise once the object is made in another cluster.
+func allButIdentity(prior tfvalue.Value) []object.Path {
+	var paths []object.Path
+	for name := range prior.Fields {
+		if name != "apiVersion" && name != "metadata" {
+			paths = append(paths, object.Keys(name))
+		}
+	}
+	for name := range prior.Field("metadata").Fields {
+		paths = append(paths, object.Keys("metadata", name))
+	}
+	// forecastUpdate puts the kind, name and namespace back.
+	return paths
 }
 
 // overlaid lays a manifest over an adopted one, since the first apply removes nothing.

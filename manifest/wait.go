@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
@@ -80,9 +83,17 @@ func (waitResource) Metadata(_ context.Context, _ resource.MetadataRequest, resp
 	response.TypeName = waitTypeName
 }
 
-// ModifyPlan keeps the result where only the time limits change. The framework has made it unknown.
+// ModifyPlan waits again on another cluster. It keeps the result where only the time limits change,
+// though the framework has made it unknown.
 func (waitResource) ModifyPlan(ctx context.Context, request resource.ModifyPlanRequest, response *resource.ModifyPlanResponse) {
-	if request.State.Raw.IsNull() || request.Plan.Raw.IsNull() || request.Plan.Raw.IsFullyKnown() {
+	if request.State.Raw.IsNull() || request.Plan.Raw.IsNull() {
+		return
+	}
+	if visit.PlaceOf(ctx) != visit.Same {
+		response.Diagnostics.Append(response.Plan.SetAttribute(ctx, path.Root("objects"), types.DynamicUnknown())...)
+		return
+	}
+	if request.Plan.Raw.IsFullyKnown() {
 		return
 	}
 	var prior, planned waitModel

@@ -33,6 +33,9 @@ type Advice struct {
 	Missing string
 }
 
+// GoneForGood ends the message about a cluster that cannot be reached.
+const GoneForGood = "If the cluster is gone for good, destroy or refresh with KUBEMUX_FORGET_UNREACHABLE=true, which drops its resources from state."
+
 // Problem is an error that is already worded for the user.
 type Problem struct {
 	Summary string
@@ -59,6 +62,9 @@ func Error(err error, advice Advice) Problem {
 		ref = named.Ref
 	}
 	summary, next := classify(err, ref, advice)
+	if cluster.IsUnreachable(err) {
+		next += " " + GoneForGood
+	}
 	if cluster.IsUncertain(err) && !errors.Is(err, engine.ErrExists) {
 		next += " The write may have reached the cluster all the same; the next run finds out."
 	}
@@ -78,8 +84,12 @@ func summaryOf(err error) string {
 		return "The bundle is empty"
 	case is[*bundle.LeftHookError](err):
 		return "A hook is left from an earlier run"
+	case is[*bundle.TakenHookError](err):
+		return "A hook's name is taken"
 	case is[*bundle.ContentsError](err):
 		return "A prune would delete a wanted object"
+	case is[*cluster.OtherClusterError](err):
+		return "The cluster is not the configured one"
 	case is[*track.TooLargeError](err):
 		return "Object is too large"
 	case is[*track.OtherObjectError](err):

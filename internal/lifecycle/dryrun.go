@@ -24,3 +24,16 @@ func (s single[Model]) dryRun(ctx context.Context, r Request, change Change[Mode
 	}
 	r.Record.DryRun(ctx, r, trial)
 }
+
+// checkReplacement fails if the server would refuse a successor, as far as that can be asked now.
+func (s single[Model]) checkReplacement(ctx context.Context, r Request, change Change[Model]) error {
+	eng, err := r.Engine()
+	if err != nil {
+		return nil //nolint:nilerr // A plan may do without a connection.
+	}
+	sent, err := s.Outgoing(ctx, r, change)
+	if err != nil || sent == nil {
+		return err
+	}
+	return eng.CheckReplacement(ctx, sent)
+}

@@ -7,11 +7,9 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/overlap"
 )
 
-// Intend notes what a resource's plan does with objects, and warns if another resource's plan is at odds with it,
-// or if a delete takes other objects with it.
-func (b Backend) Intend(ctx context.Context, intent overlap.Intent) {
-	b.Shared.Planned().Note(ctx, intent)
-	overlap.WarnOfContents(ctx, b.Engine, intent)
+// Intend notes what a resource's plan does with objects. It fails if that and another resource's plan would lose data.
+func (b Backend) Intend(ctx context.Context, intent overlap.Intent) error {
+	return b.Shared.Planned().Note(ctx, b.Engine, intent)
 }
 
 // existing returns the identity of the object in state.
@@ -24,32 +22,44 @@ func (s single[Model]) existing(r Request, state Model) object.Ref {
 	return ref
 }
 
-func (s single[Model]) intendCreate(ctx context.Context, r Request, plan Model) {
+func (s single[Model]) resource() overlap.Resource { return overlap.Resource{Type: s.Declare().Name} }
+
+func (s single[Model]) intendCreate(ctx context.Context, r Request, plan Model) error {
+	role := overlap.MayCreate
 	if s.Identified(r, plan) {
-		r.Intend(ctx, overlap.Intent{Creates: []object.Ref{s.Ref(r, plan)}})
+		role = overlap.Creates
 	}
+	return r.Intend(ctx, overlap.One(s.resource(), role, s.Ref(r, plan)))
 }
 
-func (s single[Model]) intendChange(ctx context.Context, r Request, state, plan Model, replaced bool) {
-	intent := overlap.OfChange(s.existing(r, state), s.Ref(r, plan), replaced && s.Identified(r, plan))
-	if len(intent.Deletes) > 0 && !s.deletes(r, state) {
-		return
+func (s single[Model]) intendChange(ctx context.Context, r Request, state, plan Model, replaced bool) error {
+	old := s.existing(r, state)
+	role := overlap.Holds
+	switch {
+	case !replaced:
+	case s.Identified(r, plan) && overlap.OfReplacement(old, s.Ref(r, plan)) == overlap.Deletes:
+		role = s.leaving(r, state)
+	case s.leaving(r, state) == overlap.Deletes:
+		role = overlap.Replaces
 	}
-	if replaced && len(intent.Holds) > 0 && s.deletes(r, state) {
-		intent.Replaces = intent.Holds
-	}
-	r.Intend(ctx, intent)
+	return r.Intend(ctx, overlap.One(s.resource(), role, old))
 }
 
-// deletes reports false under apply_only, and for an object that a bundle holds too.
-func (s single[Model]) deletes(r Request, state Model) bool {
-	return s.Deletion(r, state) != nil && !r.Record.Shared()
+// leaving says how the resource lets go of its object.
+func (s single[Model]) leaving(r Request, state Model) overlap.Role {
+	switch {
+	case s.Deletion(r, state) == nil:
+		return overlap.Forgets
+	case r.Record.Shared():
+		return overlap.Shares
+	}
+	return overlap.Deletes
 }
 
-// PlanDelete notes the object, unless it stays.
-func (s single[Model]) PlanDelete(ctx context.Context, call Call, state Model) {
+// PlanDelete notes the object.
+func (s single[Model]) PlanDelete(ctx context.Context, call Call, state Model) error {
 	r := s.open(call, state)
-	if s.deletes(r, state) {
-		r.Intend(ctx, overlap.Intent{Deletes: []object.Ref{s.existing(r, state)}})
-	}
+	removed := s.resource()
+	removed.Removed = true
+	return r.Intend(ctx, overlap.One(removed, s.leaving(r, state), s.existing(r, state)))
 }

@@ -64,8 +64,8 @@ type Handler[Model any] interface {
 	// Timeout returns the configured limit of "create", "update" or "delete".
 	Timeout(m Model, operation string) types.String
 	Plan(ctx context.Context, call Call, change Change[Model]) (Planned[Model], error)
-	// PlanDelete may warn of what a delete will do. It changes nothing.
-	PlanDelete(ctx context.Context, call Call, state Model)
+	// PlanDelete may warn of what a delete will do, or refuse it. It changes nothing.
+	PlanDelete(ctx context.Context, call Call, state Model) error
 	// Apply returns nil if there is nothing to store. A result is stored even beside an error.
 	Apply(ctx context.Context, call Call, change Change[Model]) (*Result[Model], error)
 	Read(ctx context.Context, call Call, state Model) (Result[Model], error)
@@ -115,7 +115,7 @@ func (r Resource[Model]) planDelete(ctx context.Context, stored tfsdk.State, dia
 	}
 	state := decode[Model](ctx, stored, diagnostics)
 	if !diagnostics.HasError() {
-		r.Handler.PlanDelete(ctx, r.Backend.callOf(ctx), state)
+		r.Backend.Report(diagnostics, r.Handler.PlanDelete(ctx, r.Backend.callOf(ctx), state))
 	}
 }
 

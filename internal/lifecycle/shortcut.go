@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/overlap"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
@@ -33,14 +34,14 @@ func (s Shortcut) On(backend Backend) *packing.Shortcut {
 			return s.unchanged(ctx, backend.callOf(ctx).request(), state)
 		},
 		Settled: func(ctx context.Context, state tfvalue.Attributes) bool {
-			if s.NeedsApply != nil && s.NeedsApply(state) {
+			if visit.PlaceOf(ctx) != visit.Same || s.NeedsApply != nil && s.NeedsApply(state) {
 				return false
 			}
 			return backend.callOf(ctx).request().Record.AtRest()
 		},
-		Kept: func(ctx context.Context, state tfvalue.Attributes) {
+		Kept: func(ctx context.Context, state tfvalue.Attributes) error {
 			ref := s.Ref(backend.callOf(ctx).Bodies, state)
-			backend.Intend(ctx, overlap.Intent{Holds: []object.Ref{ref}})
+			return backend.Intend(ctx, overlap.One(overlap.Resource{Type: backend.Advice.Type}, overlap.Holds, ref))
 		},
 	}
 }

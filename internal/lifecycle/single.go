@@ -45,15 +45,8 @@ func (s single[Model]) optionsOf(m Model, state *Model) engine.ApplyOptions {
 // Plan has the front end describe the change, the record judge it, and the front end word the verdict.
 func (s single[Model]) Plan(ctx context.Context, call Call, change Change[Model]) (Planned[Model], error) {
 	if change.State == nil {
-		r := Request{Call: call, Record: &track.Record{}}
-		m, err := s.PlanCreate(ctx, r, change)
-		if err != nil {
-			return Planned[Model]{}, err
-		}
-		s.intendCreate(ctx, r, m)
-		change.Plan = m
-		s.dryRun(ctx, r, change)
-		return Planned[Model]{Model: m}, nil
+		m, err := s.planNew(ctx, Request{Call: call, Record: &track.Record{}}, change)
+		return Planned[Model]{Model: m}, err
 	}
 	r := s.open(call, *change.State)
 	defer r.saveRecord()
@@ -67,7 +60,10 @@ func (s single[Model]) Plan(ctx context.Context, call Call, change Change[Model]
 	if err != nil {
 		return Planned[Model]{}, err
 	}
-	s.intendChange(ctx, r, *change.State, draft, verdict.Action == track.Replace)
+	err = s.intendChange(ctx, r, *change.State, draft, verdict.Action == track.Replace)
+	if err != nil {
+		return Planned[Model]{}, err
+	}
 	if verdict.Action == track.Update {
 		s.dryRun(ctx, r, change)
 	}
@@ -77,6 +73,26 @@ func (s single[Model]) Plan(ctx context.Context, call Call, change Change[Model]
 		planned.Replace = s.Declare().Replace
 	}
 	return planned, err
+}
+
+// planNew plans a create, which may be the second half of a replacement.
+func (s single[Model]) planNew(ctx context.Context, r Request, change Change[Model]) (Model, error) {
+	m, err := s.PlanCreate(ctx, r, change)
+	if err != nil {
+		return m, err
+	}
+	err = s.intendCreate(ctx, r, m)
+	if err != nil {
+		return m, err
+	}
+	change.Plan = m
+	if s.Identified(r, m) && r.Shared.Planned().Frees(s.Ref(r, m)) {
+		err = s.checkReplacement(ctx, r, change)
+	}
+	if err == nil {
+		s.dryRun(ctx, r, change)
+	}
+	return m, err
 }
 
 // Apply stores the plan once its write is made, and the prior state if it is not.
@@ -114,6 +130,9 @@ func (s single[Model]) write(ctx context.Context, r Request, change Change[Model
 		write.Old = new(s.Body(ctx, r, *change.State))
 	}
 	live, err := applyWithRetries(ctx, r, write, prepared.Retries)
+	if live == nil && change.State == nil {
+		live = r.Record.PutBack(ctx, r, write.New.Ref)
+	}
 	if live == nil {
 		return nil, err
 	}

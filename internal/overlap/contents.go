@@ -2,7 +2,6 @@ package overlap
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,12 +40,9 @@ type tally struct {
 	err error
 }
 
-// WarnOfContents says how many objects go with each Namespace and CRD that an intent deletes or
-// replaces. It connects only if there is one.
-func WarnOfContents(ctx context.Context, connect func() (*engine.Engine, error), intent Intent) {
-	holders := slices.DeleteFunc(slices.Concat(intent.Deletes, intent.Replaces), func(ref object.Ref) bool {
-		return !ref.IsCRD() && !isNamespace(ref)
-	})
+// warnOfContents says how many objects go with each Namespace and CRD among the deleted. It connects only if there is one.
+func warnOfContents(ctx context.Context, connect Connect, deleted []object.Ref) {
+	holders := slices.DeleteFunc(deleted, func(ref object.Ref) bool { return !ref.IsContainer() })
 	if len(holders) == 0 {
 		return
 	}
@@ -66,8 +62,6 @@ func WarnOfContents(ctx context.Context, connect func() (*engine.Engine, error),
 	}
 }
 
-func isNamespace(ref object.Ref) bool { return ref.APIVersion == "v1" && ref.Kind == "Namespace" }
-
 func countInNamespace(ctx context.Context, eng *engine.Engine, namespace string) []tally {
 	tallies := make([]tally, len(commonKinds))
 	var group sync.WaitGroup
@@ -85,36 +79,15 @@ func countInNamespace(ctx context.Context, eng *engine.Engine, namespace string)
 
 // countInstances counts the objects of a CRD, in all namespaces.
 func countInstances(ctx context.Context, eng *engine.Engine, ref object.Ref) []tally {
-	crd, err := eng.Get(ctx, ref)
+	resource, err := eng.DefinedBy(ctx, ref)
 	if err != nil {
 		return []tally{{kind: "Its objects", err: err}}
 	}
-	if crd == nil {
+	if resource.Kind == "" {
 		return nil
 	}
-	kind := crd.String("spec", "names", "kind")
-	version := listedVersion(crd)
-	if version == "" {
-		return []tally{{kind: kind, err: errors.New("no version is served")}}
-	}
-	resource := cluster.Resource{
-		APIVersion: crd.String("spec", "group") + "/" + version,
-		Kind:       kind,
-		Plural:     crd.String("spec", "names", "plural"),
-	}
 	count, err := eng.Cluster().Count(ctx, cluster.Target{Resource: resource})
-	return []tally{{kind: kind, Count: count, err: err}}
-}
-
-// listedVersion prefers the storage version, which needs no conversion webhook.
-func listedVersion(crd object.Object) string {
-	var name string
-	for _, version := range crd.Maps("spec", "versions") {
-		if version["served"] == true && (name == "" || version["storage"] == true) {
-			name = version.String("name")
-		}
-	}
-	return name
+	return []tally{{kind: resource.Kind, Count: count, err: err}}
 }
 
 // warnOfTallies is silent if all could be counted, and there is nothing.

@@ -1,126 +1,176 @@
-// Package overlap warns where a plan deletes an object that another resource creates or holds.
-// Terraform plans each resource alone, but in one provider process, so whichever comes second can tell.
-// It also counts what goes with a deleted Namespace or CRD.
+// Package overlap finds where one plan deletes an object that another resource creates or holds.
+// If the object holds data the plan fails, and otherwise it warns. Terraform plans each resource alone,
+// but in one provider process, so whichever comes second can tell. It cannot amend the first.
+// The package also counts what goes with a deleted Namespace or CRD.
 package overlap
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
-// Intent is what the plan of one resource does with objects.
-type Intent struct {
-	// Deletes have their scope resolved: one without a namespace is cluster-scoped.
-	Deletes []object.Ref
-	// Creates and Holds may be as the configuration states them.
-	Creates, Holds []object.Ref
-	// Replaces are deleted, and made anew under the same name or one that is not known yet.
-	Replaces []object.Ref
+// use is one resource's role for one object.
+type use struct {
+	Resource
+	role Role
+	ref  object.Ref
 }
 
-// OfChange returns the intent for a resource that has one object, and stays in the configuration.
-// Terraform plans the create half of a replacement in a call of its own.
-func OfChange(old, next object.Ref, replaced bool) Intent {
-	if replaced && !isSame(resolved(old), next) {
-		return Intent{Deletes: []object.Ref{old}}
-	}
-	return Intent{Holds: []object.Ref{old}}
-}
+// leaves reports whether the resource may take its claim off the object.
+func (u use) leaves() bool { return u.role <= Replaces }
+
+// mayDelete reports whether the resource deletes the object unless a claim stays on it.
+func (u use) mayDelete() bool { return u.leaves() && u.role != Forgets }
+
+// deletes reports whether the plan shows a delete.
+func (u use) deletes() bool { return u.role == Deletes || u.role == DeletesIfEmpty }
 
 // Registry holds the intents of one plan. Its zero value is empty.
 type Registry struct {
-	mu                     sync.Mutex
-	deleted, created, held index
-	replaced               index
+	// Allowed names the objects that may be deleted all the same.
+	Allowed Allowed
+
+	mu sync.Mutex
+	// byName holds all uses but those of MayCreate.
+	byName map[key][]use
+	// containers holds the Namespaces and CRDs that are left, and contents the wanted objects that may hold data. Both go by place.
+	containers, contents map[string][]use
+	// unnamed holds the uses of MayCreate, and removed the objects of destroyed resources that may hold data. Both go by resource type.
+	unnamed, removed map[string][]use
+	// reported holds the objects that a message has named.
+	reported map[object.Ref]bool
 	// renames and losses count the warnings of each topic.
 	renames, losses int
 }
 
-// Note records an intent, and warns of what it has in common with earlier ones.
-func (r *Registry) Note(ctx context.Context, intent Intent) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	renamed := r.deleted.deletedOf(intent.Creates)
-	lost := r.deleted.deletedOf(intent.Holds)
-	for _, ref := range intent.Deletes {
-		ref = resolved(ref)
-		if r.deleted.has(ref) {
-			continue
-		}
-		r.deleted.add(ref)
-		if r.created.has(ref) {
-			renamed = append(renamed, ref)
-		} else if r.held.has(ref) {
-			lost = append(lost, ref)
-		}
+// Connect returns the engine. It is called only when two intents meet, or a container is deleted.
+type Connect func() (*engine.Engine, error)
+
+// Note records an intent. It fails if, together with earlier ones, it would lose data.
+func (r *Registry) Note(ctx context.Context, connect Connect, intent Intent) error {
+	err := r.report(ctx, examine(ctx, connect, r.add(intent)))
+	if err != nil {
+		return err
 	}
-	r.created.add(intent.Creates...)
-	r.held.add(intent.Holds...)
-	r.replaced.add(intent.Replaces...)
-	if len(renamed) > 0 {
-		r.renames++
-		rename.warn(ctx, renamed, r.renames)
-	}
-	if len(lost) > 0 {
-		r.losses++
-		loss.warn(ctx, lost, r.losses)
-	}
+	warnOfContents(ctx, connect, slices.Concat(intent.Objects[Deletes], intent.Objects[DeletesIfEmpty], intent.Objects[Replaces]))
+	return nil
 }
 
 // Frees reports whether the plan so far replaces the object under a name.
 func (r *Registry) Frees(ref object.Ref) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return len(r.replaced.deletedOf([]object.Ref{ref})) > 0
+	return slices.ContainsFunc(r.byName[keyOf(ref)], func(u use) bool { return u.role == Replaces && isSame(u.ref, ref) })
 }
 
 // key leaves out the namespace, since the plan of a create does not know whether a custom kind has one.
-type key struct{ group, kind, name string }
+type key struct{ kind, name string }
 
-func keyOf(ref object.Ref) key { return key{ref.Group(), ref.Kind, ref.Name} }
+func keyOf(ref object.Ref) key { return key{ref.StoredKind(), ref.Name} }
 
-type index map[key][]object.Ref
+// placesOf returns the namespace and the API group of an object, in the form of placeOf.
+func placesOf(ref object.Ref) []string {
+	return []string{"namespace " + ref.Scoped(true).Namespace, "group " + ref.Group()}
+}
 
-func (x *index) add(refs ...object.Ref) {
-	if *x == nil {
-		*x = index{}
+// placeOf says where the contents of a Namespace or a CRD are. A CRD is named by its plural and its group.
+func placeOf(container object.Ref) string {
+	if container.IsNamespace() {
+		return "namespace " + container.Name
 	}
-	for _, ref := range refs {
-		(*x)[keyOf(ref)] = append((*x)[keyOf(ref)], ref)
+	_, group, _ := strings.Cut(container.Name, ".")
+	return "group " + group
+}
+
+// add records an intent, and returns where it meets those so far.
+func (r *Registry) add(intent Intent) []meeting {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.byName == nil {
+		r.byName = map[key][]use{}
+		r.containers = map[string][]use{}
+		r.contents = map[string][]use{}
+		r.unnamed = map[string][]use{}
+		r.removed = map[string][]use{}
+		r.reported = map[object.Ref]bool{}
+	}
+	var meetings []meeting
+	for _, role := range slices.Sorted(maps.Keys(intent.Objects)) {
+		for _, ref := range intent.Objects[role] {
+			u := use{Resource: intent.Resource, role: role, ref: ref}
+			if role != MayCreate {
+				u.ref = resolved(ref)
+			}
+			r.index(u)
+			meetings = append(meetings, r.meetingsOf(u)...)
+		}
+	}
+	return meetings
+}
+
+func (r *Registry) index(u use) {
+	if u.role == MayCreate {
+		r.unnamed[u.Type] = append(r.unnamed[u.Type], u)
+		return
+	}
+	r.byName[keyOf(u.ref)] = append(r.byName[keyOf(u.ref)], u)
+	if !engine.MayHoldData(u.ref) {
+		return
+	}
+	if u.Removed {
+		r.removed[u.Type] = append(r.removed[u.Type], u)
+	}
+	if u.leaves() && u.ref.IsContainer() {
+		r.containers[placeOf(u.ref)] = append(r.containers[placeOf(u.ref)], u)
+	}
+	if !u.leaves() {
+		for _, place := range placesOf(u.ref) {
+			r.contents[place] = append(r.contents[place], u)
+		}
 	}
 }
 
-// has reports whether the index names an object that is deleted.
-func (x *index) has(deleted object.Ref) bool {
-	return slices.ContainsFunc((*x)[keyOf(deleted)], func(ref object.Ref) bool { return isSame(deleted, ref) })
-}
-
-// deletedOf returns the objects in an index of deletes that are wanted.
-func (x *index) deletedOf(wanted []object.Ref) []object.Ref {
-	var found []object.Ref
-	for _, ref := range wanted {
-		for _, deleted := range (*x)[keyOf(ref)] {
-			if isSame(deleted, ref) {
-				found = append(found, deleted)
+// meetingsOf returns the meetings that a use has a part in.
+func (r *Registry) meetingsOf(u use) []meeting {
+	var meetings []meeting
+	pair := func(leavers, wanters []use) {
+		for _, leaver := range leavers {
+			for _, wanter := range wanters {
+				if threatens(leaver, wanter) {
+					meetings = append(meetings, meeting{leaver: leaver, wanter: wanter, leaving: r.leaving(leaver.ref)})
+				}
 			}
 		}
 	}
-	return found
-}
-
-// isSame takes the scope from the deleted object, which has been seen in the cluster.
-func isSame(deleted, other object.Ref) bool {
-	return deleted.Same(other.Scoped(deleted.Namespace != ""))
-}
-
-func resolved(ref object.Ref) object.Ref {
-	kind, known := builtin.Lookup(ref.APIVersion, ref.Kind)
-	if !known {
-		return ref
+	switch {
+	case u.role == MayCreate:
+		pair(r.removed[u.Type], []use{u})
+	case u.leaves():
+		// Without this resource's claim, another's delete may now go through.
+		leavers := r.leaving(u.ref)
+		pair(leavers, r.byName[keyOf(u.ref)])
+		if u.ref.IsContainer() {
+			pair(leavers, r.contents[placeOf(u.ref)])
+		}
+		for _, leaver := range leavers {
+			pair([]use{leaver}, r.unnamed[leaver.Type])
+		}
+	default:
+		pair(r.byName[keyOf(u.ref)], []use{u})
+		for _, place := range placesOf(u.ref) {
+			pair(r.containers[place], []use{u})
+		}
 	}
-	return ref.Scoped(kind.Namespaced)
+	return meetings
+}
+
+// leaving returns all that let go of an object.
+func (r *Registry) leaving(ref object.Ref) []use {
+	return slices.DeleteFunc(slices.Clone(r.byName[keyOf(ref)]), func(u use) bool { return !u.leaves() || !isSame(ref, u.ref) })
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing/blob"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
@@ -66,6 +67,15 @@ func (t *translator) diagnostics() []*tfprotov6.Diagnostic {
 	return []*tfprotov6.Diagnostic{{
 		Severity: tfprotov6.DiagnosticSeverityError, Summary: "Cannot read the resource's state", Detail: t.err.Error() + ".",
 	}}
+}
+
+// Failure words an error, which may be nil, for a server that works at protocol level.
+func Failure(err error) []*tfprotov6.Diagnostic {
+	if err == nil {
+		return nil
+	}
+	problem := explain.Error(err, explain.Advice{})
+	return []*tfprotov6.Diagnostic{{Severity: tfprotov6.DiagnosticSeverityError, Summary: problem.Summary, Detail: problem.Detail}}
 }
 
 func failed(diagnostics []*tfprotov6.Diagnostic) bool {

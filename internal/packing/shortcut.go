@@ -25,8 +25,8 @@ type Shortcut struct {
 	Unchanged func(context.Context, tfvalue.Attributes) (context.Context, bool)
 	// Settled reports whether only a change of the config could call for an apply.
 	Settled func(context.Context, tfvalue.Attributes) bool
-	// Kept, if set, is told of each plan of no change that passes by the framework.
-	Kept func(context.Context, tfvalue.Attributes)
+	// Kept, if set, is told of each plan of no change that passes by the framework, and may fail it.
+	Kept func(context.Context, tfvalue.Attributes) error
 }
 
 // question identifies a request by its arguments, without its body.
@@ -85,10 +85,11 @@ func (s Server) planSameBody(ctx context.Context, t *translator, request *tfprot
 	maps.DeleteFunc(arguments, isBodyOrResult)
 	q := questionOf(request.TypeName, config, arguments)
 	if _, noChange := s.answered.Load(q); noChange {
+		response := &tfprotov6.PlanResourceChangeResponse{PlannedState: request.PriorState, PlannedIdentity: request.PriorIdentity}
 		if shortcut.Kept != nil {
-			shortcut.Kept(ctx, state)
+			response.Diagnostics = Failure(shortcut.Kept(ctx, state))
 		}
-		return &tfprotov6.PlanResourceChangeResponse{PlannedState: request.PriorState, PlannedIdentity: request.PriorIdentity}, nil
+		return response, nil
 	}
 	response, err := s.Inner.PlanResourceChange(ctx, request)
 	if err != nil {

@@ -63,8 +63,10 @@ func (*framework) Schema(_ context.Context, _ provider.SchemaRequest, response *
 			"config_context":           text("Context to use from the kubeconfig. Defaults to `KUBE_CTX`."),
 			"config_context_auth_info": text("User to use from the kubeconfig. Defaults to `KUBE_CTX_AUTH_INFO`."),
 			"config_context_cluster":   text("Cluster to use from the kubeconfig. Defaults to `KUBE_CTX_CLUSTER`."),
-			"load_config_file":         flag("Whether `kubectl_*` reads a kubeconfig. Defaults to `KUBE_LOAD_CONFIG_FILE`, else `true`."),
-			"lazy_load":                flag("Accepted for compatibility. The provider always connects on first use."),
+			"cluster_id": text("The identity that the cluster must have, or else every request fails. " +
+				"The data sources `kubernetes_server_version` and `kubectl_server_version` return it."),
+			"load_config_file": flag("Whether `kubectl_*` reads a kubeconfig. Defaults to `KUBE_LOAD_CONFIG_FILE`, else `true`."),
+			"lazy_load":        flag("Accepted for compatibility. The provider always connects on first use."),
 			"apply_retry_count": schema.Int64Attribute{
 				Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)},
 				MarkdownDescription: "How often `kubectl_manifest` repeats an apply that the cluster refused, pausing 3 to 30 seconds. " +
@@ -117,6 +119,7 @@ type blockModel struct {
 	Context           types.String `tfsdk:"config_context"`
 	ContextUser       types.String `tfsdk:"config_context_auth_info"`
 	ContextCluster    types.String `tfsdk:"config_context_cluster"`
+	ClusterID         types.String `tfsdk:"cluster_id"`
 	LoadConfigFile    types.Bool   `tfsdk:"load_config_file"`
 	DryRun            types.Bool   `tfsdk:"dry_run"`
 	LazyLoad          types.Bool   `tfsdk:"lazy_load"`
@@ -172,6 +175,7 @@ func (m blockModel) block() settings.Block {
 		Context:           m.Context.ValueStringPointer(),
 		ContextUser:       m.ContextUser.ValueStringPointer(),
 		ContextCluster:    m.ContextCluster.ValueStringPointer(),
+		ClusterID:         m.ClusterID.ValueString(),
 		LoadConfigFile:    m.LoadConfigFile.ValueBoolPointer(),
 		DryRun:            m.DryRun.ValueBoolPointer(),
 		ApplyRetryCount:   m.ApplyRetryCount.ValueInt64Pointer(),

@@ -19,6 +19,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-mux/tf5to6server"
 	"github.com/hashicorp/terraform-plugin-mux/tf6muxserver"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/binding"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings/version"
@@ -71,7 +72,7 @@ func New(ctx context.Context, name Name) (tfprotov6.ProviderServer, error) {
 		return nil, err
 	}
 	joined := optionalIdentities{directFunctions{Inner: mux, owner: packed}}
-	return deferring{Inner: guard{joined}, shared: shared}, nil
+	return deferring{Inner: guard{binding.NewServer(joined, shared)}, shared: shared}, nil
 }
 
 // directFunctions lists the functions without the mux. A mux that has listed them, and has not been asked for the schema,

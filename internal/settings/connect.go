@@ -44,6 +44,7 @@ func (r *run) connect(family Family) (*engine.Engine, error) {
 	if err != nil {
 		return nil, cannotConnect(err)
 	}
+	client.Require(strings.TrimSpace(r.block.ClusterID))
 	// Families share an engine, with its connections and caches, where they resolve alike.
 	key := string(object.JSON([]any{resolved.Files, resolved.Raw, resolved.Named, resolved.Overrides}))
 	stored, _ := r.ledgers.LoadOrStore(config.Host, &engine.Ledger{})
@@ -54,7 +55,8 @@ func (r *run) connect(family Family) (*engine.Engine, error) {
 }
 
 func cannotConnect(err error) error {
-	return explain.Problemf("Invalid provider configuration", "The provider cannot connect to a cluster: %v", err)
+	return explain.Problemf("Invalid provider configuration", "The provider cannot connect to a cluster: %v.\n\n%s",
+		strings.TrimSuffix(err.Error(), "."), explain.GoneForGood)
 }
 
 // resolve fills the block's unset arguments from the environment. The families differ in the

@@ -9,6 +9,7 @@ import (
 	"os"
 	"regexp"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,6 +32,17 @@ const (
 	Kubectl
 )
 
+// FamilyOf returns the family of a resource type.
+func FamilyOf(typeName string) Family {
+	switch {
+	case strings.HasPrefix(typeName, "kubectl_"):
+		return Kubectl
+	case strings.HasPrefix(typeName, "kubernetes_manifest"), typeName == "kubernetes_wait":
+		return Manifest
+	}
+	return Typed
+}
+
 // Block is the provider block as written. A nil argument is unset.
 type Block struct {
 	Host, Username, Password, Token                  *string
@@ -41,6 +53,8 @@ type Block struct {
 	Insecure, LoadConfigFile, DryRun                 *bool
 	ApplyRetryCount                                  *int64
 	Exec                                             *Exec
+	// ClusterID is the identity that the cluster must have, or "".
+	ClusterID string
 	// Unknown says that an argument comes from something that is not applied yet.
 	Unknown bool
 }
@@ -69,6 +83,7 @@ type run struct {
 	storage                         Storage
 	retryTimeout                    time.Duration
 	applyRetries                    int64
+	overrides                       overrides
 	ignoreLabels, ignoreAnnotations []*regexp.Regexp
 	engines                         [Kubectl + 1]func() (*engine.Engine, error)
 	connections                     sync.Map
@@ -80,15 +95,17 @@ type run struct {
 // Configure takes the provider block. It reads no file and makes no request.
 func (s *Shared) Configure(block Block) error {
 	next := &run{block: block}
-	var errs [5]error
+	var errs [6]error
 	next.storage, errs[0] = parseStorage(text(block.StateStorage, "KUBEMUX_STATE_STORAGE"))
 	next.retryTimeout, errs[1] = retryTimeout()
 	next.applyRetries, errs[2] = applyRetries(block)
 	next.ignoreLabels, errs[3] = compile("ignore_labels", block.IgnoreLabels)
 	next.ignoreAnnotations, errs[4] = compile("ignore_annotations", block.IgnoreAnnotations)
+	next.overrides, errs[5] = readOverrides()
 	if err := errors.Join(errs[:]...); err != nil {
 		return explain.Problemf("Invalid provider configuration", "%v", err)
 	}
+	next.planned.Allowed = next.overrides.allowedDeletes
 	for family := range next.engines {
 		next.engines[family] = sync.OnceValues(func() (*engine.Engine, error) { return next.connect(Family(family)) })
 	}

@@ -118,15 +118,6 @@ func words(o object.Object, annotation string) []string {
 	return strings.Fields(strings.ReplaceAll(text, ",", " "))
 }
 
-// keptByArgo reports whether a sync option keeps an object from being deleted unasked. Each then keeps it from both
-// a prune and a destroy: https://github.com/argoproj/argo-cd/blob/master/docs/user-guide/sync-options.md
-func (s Spec) keptByArgo(o object.Object) bool {
-	keeps := func(option string) bool {
-		return slices.Contains([]string{"prune=false", "prune=confirm", "delete=false", "delete=confirm"}, option)
-	}
-	return slices.Contains(s.Honor, argo.name) && slices.ContainsFunc(words(o, "argocd.argoproj.io/sync-options"), keeps)
-}
-
 func number(o object.Object, annotation string) (int, error) {
 	value := o.Field("metadata", "annotations", annotation)
 	if value == nil {

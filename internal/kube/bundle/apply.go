@@ -10,6 +10,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 )
 
 // Apply writes what the plan found due, prunes, and waits. Whatever fails, the record says what
@@ -18,8 +19,8 @@ func (r *Record) Apply(ctx context.Context, cluster track.Cluster, next, prior S
 	return r.apply(ctx, cluster, next, prior, nil)
 }
 
-// apply is given a creation for the bundle's first apply, and else nil.
-func (r *Record) apply(ctx context.Context, cluster track.Cluster, next, prior Spec, c *creation) error {
+// apply is given an attempt for the bundle's first apply, and else nil.
+func (r *Record) apply(ctx context.Context, cluster track.Cluster, next, prior Spec, first *attempt) error {
 	eng, err := cluster.Engine()
 	if err != nil {
 		return err
@@ -27,6 +28,11 @@ func (r *Record) apply(ctx context.Context, cluster track.Cluster, next, prior S
 	sorted, err := next.schedule()
 	if err != nil {
 		return err
+	}
+	if first == nil && visit.PlaceOf(ctx).Elsewhere() {
+		// The plan may have been made on the old cluster.
+		r.startOver()
+		r.due = slices.Collect(maps.Keys(sorted.objects))
 	}
 	hookKeys := sorted.hookKeys()
 	if sorted.release == r.released {
@@ -40,14 +46,15 @@ func (r *Record) apply(ctx context.Context, cluster track.Cluster, next, prior S
 		engine:   eng,
 		next:     next,
 		prior:    prior,
-		creation: c,
+		attempt:  first,
 		sorted:   sorted,
-		hooks:    hookRunner{record: r, engine: eng, spec: next},
+		hooks:    r.newHookRunner(eng, next),
 		written:  map[string]object.Object{},
 	}
 	err = a.run(ctx)
 	if err == nil {
 		r.released = sorted.release
+		r.uninstalled = false
 		r.waves = sorted.waves
 		return nil
 	}
@@ -73,7 +80,7 @@ type applier struct {
 	cluster     track.Cluster
 	engine      *engine.Engine
 	next, prior Spec
-	creation    *creation
+	attempt     *attempt
 	sorted      schedule
 	hooks       hookRunner
 	// hookKeys has all the hooks, whether or not this apply runs them.
@@ -94,11 +101,7 @@ func (a *applier) run(ctx context.Context) error {
 		return err
 	}
 	a.incomplete = false
-	pruning := a.recall(a.next, a.prior)
-	pruning.Unfinished = a.prior.Unfinished
-	// An object that has become a hook is still in the body.
-	prunes := func(ref object.Ref) bool { return pruning.prunes(ref) && !a.hookKeys[keyOf(ref)] }
-	err = a.remove(ctx, a.engine, pruning, a.leaving(all), prunes)
+	err = a.prune(ctx)
 	if err != nil {
 		return err
 	}
@@ -109,9 +112,25 @@ func (a *applier) run(ctx context.Context) error {
 	return a.hooks.run(ctx, a.sorted.at(after))
 }
 
+// prune lets go of the members that have left the body.
+func (a *applier) prune(ctx context.Context) error {
+	pruning := a.recall(a.next, a.prior)
+	pruning.Unfinished = a.prior.Unfinished
+	leaving := a.leaving(a.sorted.objects)
+	if a.attempt != nil {
+		err := a.putOff(ctx, pruning, leaving)
+		if err != nil {
+			return err
+		}
+	}
+	// An object that has become a hook is still in the body.
+	prunes := func(ref object.Ref) bool { return pruning.prunes(ref) && !a.hookKeys[keyOf(ref)] }
+	return a.newRemover(a.engine, pruning, prunes).remove(ctx, leaving)
+}
+
 // phases tells an install from an upgrade.
 func (a *applier) phases(ctx context.Context) (before, after phase, err error) {
-	upgrades := !a.prior.Unfinished
+	upgrades := !a.prior.Unfinished && !a.uninstalled
 	if !upgrades && len(a.sorted.hooks) > 0 {
 		upgrades, err = installedByHelm(ctx, a.engine, a.sorted.objects)
 	}
@@ -171,12 +190,13 @@ func (a *applier) writeBatch(ctx context.Context, keys []string) error {
 	way := a.newClearing(a.engine, a.sorted.objects, a.next, a.prior)
 	writeOne := func(key string) (outcome, error) {
 		d := a.sorted.objects[key]
-		return way.write(ctx, d, func() (outcome, error) {
-			return write(ctx, a.cluster, a.applied(key), d, a.next, a.prior, a.creation.claim(a.next.ID, key))
-		})
+		send := func() (outcome, error) {
+			return write(ctx, a.cluster, a.applied(key), d, a.next, a.prior, a.attempt.claim(a.next.ID, key))
+		}
+		return way.write(ctx, d, func() (outcome, error) { return a.attempt.write(ctx, key, send) })
 	}
-	if a.creation != nil && slices.Contains(keys, a.creation.witness) {
-		writeOne = firstOf(a.creation.witness, writeOne)
+	if a.attempt != nil && slices.Contains(keys, a.attempt.first) {
+		writeOne = firstOf(a.attempt.first, writeOne)
 	}
 	outcomes, err := inParallel(keys, fewAtOnce(ctx, a.sorted.objects, writeOne))
 	for i, key := range keys {

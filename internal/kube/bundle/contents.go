@@ -35,7 +35,7 @@ type containers []object.Ref
 
 func (p *Plan) containers() containers {
 	return slices.DeleteFunc(slices.Clone(p.Deletes), func(ref object.Ref) bool {
-		return !ref.IsCRD() && ref.GroupKind() != "Namespace"
+		return !ref.IsContainer()
 	})
 }
 

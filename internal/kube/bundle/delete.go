@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
@@ -19,36 +18,47 @@ func (r *Record) Delete(ctx context.Context, cluster track.Cluster, stored Spec)
 		return err
 	}
 	stored = r.recall(stored, stored)
-	if !r.creating || !stored.Unfinished {
-		return r.destroy(ctx, eng, stored)
+	deletes := func(ref object.Ref) bool { return !stored.spares(ref) }
+	if r.creating {
+		err = r.handOver(ctx, eng, stored)
+		if err != nil {
+			return err
+		}
+		deletes = stored.prunes
 	}
-	// Terraform replaces a resource whose create failed. The create half carries on from what
-	// succeeded, so this half only prunes what the new body is known to lack.
-	err = r.handOver(ctx, eng, stored)
-	if err != nil {
-		return err
-	}
-	return r.remove(ctx, eng, stored, r.refs(), stored.prunes)
+	return r.newRemover(eng, stored, deletes).destroy(ctx)
+}
+
+// remover takes objects out of a record, and deletes those that it is told to.
+type remover struct {
+	*Record
+	engine   *engine.Engine
+	spec     Spec
+	deletes  func(object.Ref) bool
+	contents *contents
+}
+
+func (r *Record) newRemover(eng *engine.Engine, spec Spec, deletes func(object.Ref) bool) remover {
+	return remover{Record: r, engine: eng, spec: spec, deletes: deletes, contents: r.newContents(eng, spec)}
 }
 
 // destroy runs the delete hooks around the removal. The last ones still need their Namespace.
-func (r *Record) destroy(ctx context.Context, eng *engine.Engine, stored Spec) error {
-	deletes := func(ref object.Ref) bool { return !stored.spares(ref) }
-	sorted, err := deleteHooks(ctx, stored)
+func (r remover) destroy(ctx context.Context) error {
+	sorted, err := r.deleteHooks(ctx, r.spec)
 	if err != nil {
 		return err
 	}
-	hooks := hookRunner{record: r, engine: eng, spec: stored}
+	hooks := r.newHookRunner(r.engine, r.spec)
 	err = hooks.run(ctx, sorted.at(preDelete))
 	if err != nil {
 		return err
 	}
 	if last := sorted.at(postDelete); len(last) > 0 {
-		contents := r.refs()
-		maps.DeleteFunc(contents, func(_ string, ref object.Ref) bool { return stageOf(ref) == stageDefinitions })
-		waiting := stored
-		waiting.Deletion.Wait = true
-		err = r.remove(ctx, eng, waiting, contents, deletes)
+		inner := r.refs()
+		maps.DeleteFunc(inner, func(_ string, ref object.Ref) bool { return ref.IsContainer() })
+		waiting := r
+		waiting.spec.Deletion.Wait = true
+		err = waiting.remove(ctx, inner)
 		if err != nil {
 			return err
 		}
@@ -57,69 +67,34 @@ func (r *Record) destroy(ctx context.Context, eng *engine.Engine, stored Spec) e
 			return err
 		}
 	}
-	return r.remove(ctx, eng, stored, r.refs(), deletes)
+	return r.remove(ctx, r.refs())
 }
 
-// handOver leaves to the create half the objects that its body has, or may have.
-func (r *Record) handOver(ctx context.Context, eng *engine.Engine, stored Spec) error {
-	bequest := engine.Bequest{Unsorted: len(r.due) == 0, Runs: r.runs()}
-	due := make(map[string]bool, len(r.due))
-	dueNames := make(map[string]bool, len(r.due))
-	for _, key := range r.due {
-		due[key] = true
-		groupKind, rest, _ := strings.Cut(key, "/")
-		_, name, _ := strings.Cut(rest, "/")
-		dueNames[groupKind+"/"+name] = true
-	}
-	keys := slices.Collect(maps.Keys(r.members))
-	keys = slices.DeleteFunc(keys, func(key string) bool {
-		ref := r.members[key].ref
-		stays := bequest.Unsorted || due[key] || dueNames[nameOf(ref)] && isClusterScoped(ctx, eng, ref)
-		return !stays
-	})
-	changes, err := inParallel(keys, func(key string) (engine.Remarked, error) {
-		return eng.Remark(ctx, r.members[key].ref, func(found claims.Claims) claims.Claims { return found.HandOver(stored.ID) })
-	})
-	if err != nil {
-		return err
-	}
-	for i, key := range keys {
-		if claims.Of(changes[i].After).Has(claims.Unfinished) {
-			bequest.Objects = append(bequest.Objects, changes[i].After.Ref())
-		}
-		delete(r.members, key)
-	}
-	eng.Ledger().Bequeath(bequest)
-	return nil
+// inRemovalOrder returns the batches in reverse, with Namespaces and CRDs last whatever their waves.
+func (r *Record) inRemovalOrder(refs map[string]object.Ref) []batch {
+	waves := maps.Clone(r.waves)
+	maps.DeleteFunc(waves, func(key string, _ int) bool { return refs[key].IsContainer() })
+	batches := inBatches(refs, waves)
+	slices.Reverse(batches)
+	return batches
 }
 
-func isClusterScoped(ctx context.Context, eng *engine.Engine, ref object.Ref) bool {
-	target, err := eng.Locate(ctx, ref)
-	return err == nil && !target.Namespaced
-}
-
-// remove takes objects out of the record, in reverse order, and deletes those that it is told to.
-// Each stage ends before the next begins: a custom resource needs its operator to finish.
-func (r *Record) remove(ctx context.Context, eng *engine.Engine, spec Spec, refs map[string]object.Ref, deletes func(object.Ref) bool) error {
-	batches := inBatches(refs, r.waves)
-	for at, each := range slices.Backward(batches) {
-		keys := each.keys
+// remove ends each stage before the next begins: a custom resource needs its operator to finish.
+func (r remover) remove(ctx context.Context, refs map[string]object.Ref) error {
+	batches := r.inRemovalOrder(refs)
+	for at, each := range batches {
 		var later []object.Ref
-		for _, key := range keysOf(batches[:at]) {
-			if deletes(refs[key]) {
+		for _, key := range keysOf(batches[at+1:]) {
+			if r.deletes(refs[key]) {
 				later = append(later, refs[key])
 			}
 		}
-		options := spec.deletion(each.stage, later)
-		done, err := inParallel(keys, func(key string) (bool, error) {
-			if !deletes(refs[key]) {
-				_, err := eng.Remark(ctx, refs[key], func(found claims.Claims) claims.Claims { return found.Leave(spec.ID) })
-				return err == nil, err
-			}
-			err := eng.Delete(ctx, refs[key], options)
+		options := r.spec.deletion(each.stage, later)
+		done, err := inParallel(each.keys, func(key string) (bool, error) {
+			err := r.removeOne(ctx, r.members[key], options)
 			return err == nil, err
 		})
-		for i, key := range keys {
+		for i, key := range each.keys {
 			if done[i] {
 				delete(r.members, key)
 			}
@@ -129,6 +104,31 @@ func (r *Record) remove(ctx context.Context, eng *engine.Engine, spec Spec, refs
 		}
 	}
 	return nil
+}
+
+func (r remover) removeOne(ctx context.Context, m *member, options engine.DeleteOptions) error {
+	ref := m.ref
+	if !r.deletes(ref) {
+		change, err := r.engine.Remark(ctx, ref, func(found claims.Claims) claims.Claims { return found.Leave(r.spec.ID) })
+		if change.After != nil {
+			r.contents.noteStaying(m)
+		}
+		return err
+	}
+	if r.spec.looksInto(ref) {
+		options.Keep = func(ctx context.Context, live object.Object) string {
+			reason := r.contents.reasonToKeep(ctx, ref, claims.Of(live).As(r.spec.ID).Adopted(r.spec.ID))
+			if reason == "" {
+				return ""
+			}
+			return reason + ", so it stays in the cluster. Delete it with kubectl if it should go."
+		}
+	}
+	stays, err := r.engine.Release(ctx, ref, options)
+	if stays {
+		r.contents.noteStaying(m)
+	}
+	return err
 }
 
 // deletion returns how the objects of a stage are deleted, given those that go after them.

@@ -20,6 +20,12 @@ type hookRunner struct {
 	record *Record
 	engine *engine.Engine
 	spec   Spec
+	// former holds the bundle's objects as of the start of the run. Some may have become hooks.
+	former map[string]object.Ref
+}
+
+func (r *Record) newHookRunner(eng *engine.Engine, spec Spec) hookRunner {
+	return hookRunner{record: r, engine: eng, spec: spec, former: r.refs()}
 }
 
 // run stops at the first hook that fails. Those that succeeded are deleted only at the end, last
@@ -39,10 +45,10 @@ func (h hookRunner) run(ctx context.Context, hooks []hook) error {
 		var cancel context.CancelFunc
 		ctx, cancel = engine.CleanupContext(ctx)
 		defer cancel()
-		_ = h.delete(ctx, hooks[succeeded], afterFailure)
+		_ = h.cleanUp(ctx, hooks[succeeded], afterFailure)
 	}
 	for _, each := range slices.Backward(hooks[:succeeded]) {
-		err := h.delete(ctx, each, afterSuccess)
+		err := h.cleanUp(ctx, each, afterSuccess)
 		if err != nil && failure == nil {
 			return err
 		}
@@ -51,7 +57,18 @@ func (h hookRunner) run(ctx context.Context, hooks []hook) error {
 }
 
 func (h hookRunner) runOne(ctx context.Context, each hook) error {
-	err := h.delete(ctx, each, beforeRun)
+	taken, err := h.isTaken(ctx, each)
+	switch {
+	case err != nil:
+		return err
+	case taken && each.runs():
+		return &TakenHookError{Ref: each.Ref()}
+	case taken:
+		notice.Warn(ctx, "The hook "+each.Ref().String()+" was not applied", "An object of that name exists, and is not from a hook: "+
+			"another resource or tool manages it. It is left as it is. Remove the hook from the body, or delete the object if nothing needs it.")
+		return nil
+	}
+	err = h.delete(ctx, each, beforeRun)
 	if err != nil {
 		return err
 	}
@@ -114,6 +131,18 @@ func finished(each hook) ready.Check {
 	return nil
 }
 
+// cleanUp deletes a hook after its run, unless its object is, or has become, somebody else's.
+func (h hookRunner) cleanUp(ctx context.Context, each hook, moment cleanup) error {
+	if !each.deletedAt(moment) {
+		return nil
+	}
+	taken, err := h.isTaken(ctx, each)
+	if taken || err != nil {
+		return err
+	}
+	return h.delete(ctx, each, moment)
+}
+
 func (h hookRunner) delete(ctx context.Context, each hook, moment cleanup) error {
 	if !each.deletedAt(moment) || h.keeps(each) {
 		return nil
@@ -154,8 +183,8 @@ func installedByHelm(ctx context.Context, eng *engine.Engine, objects Documents)
 }
 
 // deleteHooks returns the hooks of a destroy. A bundle that never came up, or that leaves its objects, runs none.
-func deleteHooks(ctx context.Context, stored Spec) (schedule, error) {
-	if len(stored.Honor) == 0 || stored.Unfinished || stored.ApplyOnly {
+func (r *Record) deleteHooks(ctx context.Context, stored Spec) (schedule, error) {
+	if len(stored.Honor) == 0 || stored.Unfinished || r.uninstalled || stored.ApplyOnly {
 		return schedule{}, nil
 	}
 	sorted, err := stored.schedule()

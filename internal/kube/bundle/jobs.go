@@ -3,7 +3,6 @@ package bundle
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
@@ -91,25 +90,19 @@ func (m *member) isSpent(ctx context.Context, cluster track.Cluster, d Document)
 	return err == nil && (live == nil || live.Terminating()), err
 }
 
-// ranMark parts a UID from the digest of the document that the Job ran with.
-const ranMark = " ran "
+// FinishedJobs maps the import id of each Job that counts as done once it is gone to the digest of its document.
+// It is kept in public state: Terraform drops the private state of a tainted resource, and when a provider dies in an update.
+type FinishedJobs map[string]object.Digest
 
-// UnfinishedInventory is the inventory of a bundle whose first apply has failed. Terraform drops the
-// private state of a tainted resource, so only this can tell the next attempt which Jobs have run.
-func (r *Record) UnfinishedInventory() Inventory {
-	inventory := r.Inventory()
+// FinishedJobs lists the Jobs that only an edit runs again.
+func (r *Record) FinishedJobs() FinishedJobs {
+	jobs := FinishedJobs{}
 	for _, m := range r.members {
 		if m.hasRun() {
-			inventory[m.ref.ID()] = fmt.Sprint(m.record.UID(), ranMark, m.digest)
+			jobs[m.ref.ID()] = m.digest
 		}
 	}
-	return inventory
-}
-
-// listed returns what an entry of the inventory says of a member.
-func listed(id, entry string) StoredMember {
-	uid, digest, ran := strings.Cut(entry, ranMark)
-	return StoredMember{ID: id, Stored: track.Stored{UID: uid}, Digest: object.Digest(digest), Expires: ran}
+	return jobs
 }
 
 // runs lists the Jobs that the next attempt must not run again.

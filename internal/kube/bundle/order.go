@@ -25,7 +25,7 @@ const (
 func stageOf(ref object.Ref) stage {
 	_, builtIn := builtin.Lookup(ref.APIVersion, ref.Kind)
 	switch {
-	case ref.IsCRD(), ref.GroupKind() == "Namespace":
+	case ref.IsContainer():
 		return stageDefinitions
 	case ref.Group() == "admissionregistration.k8s.io":
 		return stageWebhooks

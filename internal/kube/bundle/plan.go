@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 )
 
 // Plan describes what an apply would do.
@@ -15,6 +17,12 @@ type Plan struct {
 	Lines []string
 	// Adds are the objects that are new to the bundle, and Deletes those that it means to delete.
 	Adds, Deletes []object.Ref
+	// DeletesIfEmpty are the Namespaces and CRDs that it looks into first, and in which it has found nothing to keep.
+	DeletesIfEmpty []object.Ref
+	// Shares stay for another's claim or contents, unless those go first. Forgets stay in any case.
+	Shares, Forgets []object.Ref
+	// Holds are the members that stay in the bundle, as far as they may hold data.
+	Holds []object.Ref
 	// Unstable says that some lines come from the cluster, and may differ when the plan is made again at apply.
 	Unstable bool
 
@@ -27,6 +35,9 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 	sorted, err := next.schedule()
 	if err != nil {
 		return Plan{}, err
+	}
+	if visit.PlaceOf(ctx).Elsewhere() {
+		r.startOver()
 	}
 	all := sorted.objects
 	r.rekey(all)
@@ -51,12 +62,13 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 	}
 	leaving := r.leaving(all)
 	hookKeys := sorted.hookKeys()
-	for _, key := range slices.Backward(keysOf(inBatches(leaving, r.waves))) {
+	plan.Holds = r.withData(func(key string) bool { return leaving[key] == object.Ref{} })
+	for _, key := range r.keysToRemove(leaving) {
 		if hookKeys[key] {
-			plan.addForgotten(r.members[key], "it is now a hook")
+			plan.Forgets = append(plan.Forgets, plan.addForgotten(r.members[key], "it is now a hook"))
 			continue
 		}
-		plan.addRemoval(r.members[key], "prune", next.prunes(leaving[key]), prior.Unfinished)
+		plan.addPrune(r.members[key], next.prunes(leaving[key]), prior.Unfinished)
 	}
 	err = plan.checkContents(ctx, cluster, sorted)
 	if err != nil {
@@ -67,51 +79,100 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 	}
 	warnOfAdoptions(ctx, cluster, all, next, plan.Adds)
 	if sorted.release != r.released {
-		err = plan.planHooks(ctx, sorted, r.creating || prior.Unfinished)
+		err = plan.planHooks(ctx, sorted, r.creating || prior.Unfinished || r.uninstalled)
 	}
 	plan.addTotals()
 	return plan, err
 }
 
-// PlanDelete describes what a destroy would do.
-func (r *Record) PlanDelete(ctx context.Context, stored Spec) Plan {
-	stored = r.recall(stored, stored)
-	plan := Plan{clusterScoped: r.clusterScoped(nil)}
-	for _, key := range slices.Backward(keysOf(inBatches(r.refs(), r.waves))) {
-		plan.addRemoval(r.members[key], "delete", !stored.spares(r.members[key].ref), stored.Unfinished)
-	}
-	plan.admitContents()
-	// The apply reports what keeps the hooks from being read.
-	sorted, _ := deleteHooks(ctx, stored)
-	plan.addHooks(sorted, "", preDelete, postDelete)
-	plan.addTotals()
-	return plan
+// PlanNothing is Plan for a bundle at rest.
+func (r *Record) PlanNothing() Plan {
+	return Plan{Holds: r.withData(func(string) bool { return true })}
 }
 
-// addRemoval goes by the claims that the last refresh saw. The apply checks them again.
-func (p *Plan) addRemoval(m *member, verb string, deletes, onlyCreated bool) {
+// Prunable returns the members that may hold data, and that are deleted should an unknown body lack them.
+func (r *Record) Prunable(next, prior Spec) []object.Ref {
+	next = r.recall(next, prior)
+	return r.withData(func(key string) bool {
+		m := r.members[key]
+		return next.prunes(m.ref) && m.keptBy() == ""
+	})
+}
+
+// withData returns the chosen members that may hold data, with their scope resolved.
+func (r *Record) withData(chosen func(key string) bool) []object.Ref {
+	var refs []object.Ref
+	for key, m := range r.members {
+		if engine.MayHoldData(m.ref) && chosen(key) {
+			refs = append(refs, m.resolved())
+		}
+	}
+	return refs
+}
+
+func (m *member) resolved() object.Ref {
+	ref, _ := m.record.Resolve(m.ref)
+	return ref
+}
+
+// keptBy returns the annotation that kept the object from being deleted when it was last seen, or "".
+func (m *member) keptBy() string {
+	switch {
+	case m.record.KeptByPolicy():
+		return claims.ResourcePolicy + " says keep"
+	case m.record.KeptBySyncOption():
+		return claims.SyncOptions + " keeps it"
+	}
+	return ""
+}
+
+func (r *Record) keysToRemove(refs map[string]object.Ref) []string {
+	var keys []string
+	for _, each := range r.inRemovalOrder(refs) {
+		slices.Reverse(each.keys)
+		keys = append(keys, each.keys...)
+	}
+	return keys
+}
+
+func (p *Plan) addPrune(m *member, deletes, onlyCreated bool) {
+	if !p.addIfKept(m, deletes, onlyCreated) {
+		p.Deletes = append(p.Deletes, p.addDeleted(m, "prune"))
+	}
+}
+
+// addDeleted returns the object with its scope resolved.
+func (p *Plan) addDeleted(m *member, verb string) object.Ref {
+	p.Lines = append(p.Lines, verb+" "+p.name(m.ref))
+	return m.resolved()
+}
+
+// addIfKept reports whether a member stays in the cluster, whatever it holds.
+// It goes by the claims that the last refresh saw. The apply checks them again.
+func (p *Plan) addIfKept(m *member, deletes, onlyCreated bool) bool {
 	var reason string
 	switch {
 	case !deletes:
 		reason = "see also_prune and apply_only"
-	case m.record.KeptByPolicy():
-		reason = "its annotation " + claims.ResourcePolicy + " says keep"
+	case m.keptBy() != "":
+		reason = "its annotation " + m.keptBy()
 	case m.record.Shared():
-		reason = "another resource holds it"
+		p.Shares = append(p.Shares, p.addForgotten(m, "another resource holds it"))
+		return true
 	case m.record.Unclaimed() && m.record.UID() != "":
 		reason = "it lacks this bundle's mark"
 	case onlyCreated && m.record.FoundThere():
-		reason = "it was there before this bundle"
+		reason = reasonAdopted
 	default:
-		resolved, _ := m.record.Resolve(m.ref)
-		p.Deletes = append(p.Deletes, resolved)
-		p.Lines = append(p.Lines, verb+" "+p.name(m.ref))
-		return
+		return false
 	}
-	p.addForgotten(m, reason)
+	p.Forgets = append(p.Forgets, p.addForgotten(m, reason))
+	return true
 }
 
-func (p *Plan) addForgotten(m *member, reason string) {
+// addForgotten returns the object with its scope resolved.
+func (p *Plan) addForgotten(m *member, reason string) object.Ref {
 	p.forgotten = append(p.forgotten, forgotten{ref: m.ref, plural: m.record.Plural(), line: len(p.Lines)})
 	p.Lines = append(p.Lines, "forget "+p.name(m.ref)+" (it stays in the cluster: "+reason+")")
+	return m.resolved()
 }

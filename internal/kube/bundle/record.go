@@ -18,6 +18,8 @@ type Stored struct {
 	Released string `json:"released,omitempty"`
 	// Gone holds the import ids of those objects.
 	Gone []string `json:"gone,omitempty"`
+	// Uninstalled says that the bundle has come to another cluster, where no apply has succeeded yet.
+	Uninstalled bool `json:"uninstalled,omitempty"`
 	// Due is set by a plan: the keys of the objects to write.
 	Due []string `json:"due,omitempty"`
 	// Creating is set by the plan of a create. A delete that finds it is half of a replacement.
@@ -52,6 +54,8 @@ type member struct {
 	method  engine.Method
 	ruled   Ruled
 	failed  bool
+	// unrecorded marks a member that is known only from the inventory, since private state was lost.
+	unrecorded bool
 	// inherited marks a Job that is known only from an earlier attempt at the first apply.
 	inherited bool
 	// check is what this apply awaits the object for. It may be nil.
@@ -60,38 +64,41 @@ type member struct {
 
 // Record is what is remembered of a bundle.
 type Record struct {
-	members    map[string]*member
-	incomplete bool
-	gone       []string
-	due        []string
-	waves      map[string]int
-	released   string
-	creating   bool
+	members     map[string]*member
+	incomplete  bool
+	gone        []string
+	due         []string
+	waves       map[string]int
+	released    string
+	creating    bool
+	uninstalled bool
 }
 
 // Open returns a record with a member for each object of the inventory, and for no other.
-func Open(stored Stored, inventory Inventory) *Record {
+func Open(stored Stored, inventory Inventory, jobs FinishedJobs) *Record {
 	r := &Record{
-		members:    make(map[string]*member, len(inventory)),
-		incomplete: stored.Incomplete,
-		gone:       stored.Gone,
-		due:        stored.Due,
-		waves:      stored.Waves,
-		released:   stored.Released,
-		creating:   stored.Creating,
+		members:     make(map[string]*member, len(inventory)),
+		incomplete:  stored.Incomplete,
+		gone:        stored.Gone,
+		due:         stored.Due,
+		waves:       stored.Waves,
+		released:    stored.Released,
+		creating:    stored.Creating,
+		uninstalled: stored.Uninstalled,
 	}
 	// A member goes by its id. The key that it was stored under may name a twin of its group.
 	members := make(map[string]StoredMember, len(stored.Members))
 	for _, each := range stored.Members {
 		members[keyOf(refOf(each.ID))] = each
 	}
-	for id, entry := range inventory {
+	for id, uid := range inventory {
 		key := keyOf(refOf(id))
 		known, found := members[key]
 		if !found {
-			known = listed(id, entry)
+			known = StoredMember{ID: id, Stored: track.Stored{UID: uid}, Digest: jobs[id], Expires: jobs[id] != ""}
 		}
 		r.members[key] = known.open()
+		r.members[key].unrecorded = !found
 	}
 	return r
 }
@@ -111,7 +118,7 @@ func (r *Record) Stored() Stored {
 	for _, m := range r.members {
 		members[keyOf(m.ref)] = StoredMember{Stored: m.record.Stored(), Ruled: m.ruled, ID: m.ref.ID(), Digest: m.digest, Large: m.large, Expires: m.expires, Failed: m.failed, Method: m.method}
 	}
-	return Stored{Members: members, Incomplete: r.incomplete, Gone: r.stillGone(), Due: r.due, Waves: r.waves, Released: r.released, Creating: r.creating}
+	return Stored{Members: members, Incomplete: r.incomplete, Gone: r.stillGone(), Due: r.due, Waves: r.waves, Released: r.released, Creating: r.creating, Uninstalled: r.uninstalled}
 }
 
 // Inventory lists the applied objects.
@@ -121,6 +128,15 @@ func (r *Record) Inventory() Inventory {
 		inventory[m.ref.ID()] = m.record.UID()
 	}
 	return inventory
+}
+
+// startOver forgets what was applied to another cluster.
+func (r *Record) startOver() {
+	gone := r.stillGone()
+	for _, m := range r.members {
+		gone = append(gone, m.ref.ID())
+	}
+	*r = Record{members: map[string]*member{}, gone: gone, incomplete: true, uninstalled: true}
 }
 
 // StartPlan forgets the last plan, and notes whether this one creates the bundle.

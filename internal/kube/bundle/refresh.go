@@ -6,10 +6,14 @@ import (
 	"slices"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 )
 
 // Refresh looks at every member, notes its drift, and forgets those that are gone.
 func (r *Record) Refresh(ctx context.Context, cluster track.Cluster, stored Spec) error {
+	if visit.PlaceOf(ctx).Elsewhere() {
+		r.startOver()
+	}
 	// In the map's random order the reads spread over all collections, whose lists then load side by side.
 	keys := slices.Collect(maps.Keys(r.members))
 	observations, err := inParallel(keys, func(key string) (track.Observation, error) {
@@ -19,6 +23,9 @@ func (r *Record) Refresh(ctx context.Context, cluster track.Cluster, stored Spec
 		// Terraform takes any change of private state for drift, in plan -refresh-only -detailed-exitcode.
 		m.record.KeepIfNoNews(before)
 		m.observeJob(seen)
+		if m.unrecorded {
+			m.ruled.Spared = stored.sparedByRule(stored.settingsOf(m))
+		}
 		// The live object is let go, or all of them would be in memory at once.
 		return track.Observation{Gone: seen.Gone}, err
 	})

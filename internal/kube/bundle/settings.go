@@ -24,7 +24,7 @@ type settings struct {
 type Ruled struct {
 	// Labels are the document's own. They are nil unless some rule selects by label.
 	Labels labels.Set `json:"labels,omitzero"`
-	// Spared says that a rule gave the object apply_only, or that a sync option keeps it. That holds when its document leaves.
+	// Spared says that a rule gave the object apply_only. That holds when its document leaves.
 	Spared bool `json:"spared,omitempty"`
 }
 
@@ -114,6 +114,9 @@ func (s Spec) spares(ref object.Ref) bool {
 	return m.ruled.Spared || s.settingsOf(m).ApplyOnly
 }
 
+// sparedByRule reports whether an object has apply_only from a rule, and not from the bundle.
+func (s Spec) sparedByRule(own settings) bool { return own.ApplyOnly && !s.ApplyOnly }
+
 // recall returns the next spec, together with what the last apply means for it.
 func (r *Record) recall(next, prior Spec) Spec {
 	next.members = maps.Clone(r.members)
@@ -124,6 +127,9 @@ func (r *Record) recall(next, prior Spec) Spec {
 	for key, m := range r.members {
 		if next.selectsByLabel() && m.ruled.Labels == nil {
 			m.ruled.Labels = prior.writtenLabels(m.ref)
+		}
+		if m.unrecorded {
+			m.ruled.Spared = prior.sparedByRule(prior.settingsOf(m))
 		}
 		next.masked[key] = prior.settingsOf(m).Sensitive
 	}
@@ -151,8 +157,7 @@ func (r *Record) NoteRules(applied Spec) {
 		if m == nil {
 			continue
 		}
-		byRule := !applied.ApplyOnly && applied.settingsFor(d.head.Object).ApplyOnly
-		m.ruled = Ruled{Spared: byRule || applied.keptByArgo(d.head.Object)}
+		m.ruled = Ruled{Spared: applied.sparedByRule(applied.settingsFor(d.head.Object))}
 		if applied.selectsByLabel() {
 			m.ruled.Labels = d.labels()
 		}

@@ -27,7 +27,12 @@ func write(ctx context.Context, cluster track.Cluster, old *member, d Document, 
 	if err != nil || !cleared {
 		return outcome{}, cmp.Or(err, refusal)
 	}
-	return send(ctx, cluster, nil, d, next, prior, claim)
+	written, err = send(ctx, cluster, nil, d, next, prior, claim)
+	if written.live == nil {
+		// The old member stays as it is, and the next refresh finds its object under a new UID.
+		new(track.Record).PutBack(ctx, cluster, d.Ref())
+	}
+	return written, err
 }
 
 // send applies one object with the bundle's mark.

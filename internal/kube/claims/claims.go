@@ -8,6 +8,7 @@ package claims
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
@@ -16,34 +17,23 @@ import (
 const (
 	// Single stands for a resource that manages one object.
 	Single = "resource"
-	// Unfinished stands for a bundle whose first apply created the object and then failed. Terraform
-	// gives the next attempt no state and so a new id, and that attempt inherits the claim.
+	// Unfinished stands for a bundle that is being replaced, as one is after its first apply has failed.
+	// Terraform gives the successor no state and so a new id, and the successor inherits the claim.
 	Unfinished = "unfinished"
 )
-
-// ResourcePolicy is the annotation by which a chart keeps an object from being deleted.
-const ResourcePolicy = "helm.sh/resource-policy"
-
-// KeptByPolicy reports whether an object must outlive its bundle.
-func KeptByPolicy(live object.Object) bool {
-	return strings.EqualFold(strings.TrimSpace(live.String("metadata", "annotations", ResourcePolicy)), "keep")
-}
 
 // Claims are the marks of one object.
 type Claims struct {
 	Holders []string
 	// Adopters are the holders that found the object there.
 	Adopters []string
-	// Creating lists, on one object of a bundle, the id of a first apply that has not returned.
-	// An id that stays here belongs to a provider that was killed, and is in no state.
+	// Creating lists, on one object of a bundle, each first apply that has not returned. See Attempt.
 	Creating []string
 }
 
 // Of reads an object's marks. The object may be nil, or hold only metadata.
 func Of(live object.Object) Claims {
-	read := func(mark string) []string {
-		return strings.FieldsFunc(live.String("metadata", "annotations", mark), func(r rune) bool { return r == ',' || r == ' ' })
-	}
+	read := func(mark string) []string { return split(live.String("metadata", "annotations", mark)) }
 	return Claims{Holders: read(object.HeldBy), Adopters: read(object.AdoptedBy), Creating: read(object.Creating)}
 }
 
@@ -65,8 +55,11 @@ func (c Claims) Has(holder string) bool { return slices.Contains(c.Holders, hold
 // Adopted reports whether a holder found the object there.
 func (c Claims) Adopted(holder string) bool { return slices.Contains(c.Adopters, holder) }
 
+// Created reports whether a holder claims the object, and did not find it there.
+func (c Claims) Created(holder string) bool { return c.Has(holder) && !c.Adopted(holder) }
+
 // Others returns those who want the object beside a holder.
-func (c Claims) Others(holder string) []string { return without(c.Holders, holder, Unfinished) }
+func (c Claims) Others(holder string) []string { return without(c.Holders, holder) }
 
 // Missing reports whether a holder must add its claim, lest another deletes the object under it.
 func (c Claims) Missing(holder string) bool {
@@ -74,17 +67,40 @@ func (c Claims) Missing(holder string) bool {
 	return needsMark && !c.Has(holder)
 }
 
-// Join adds a bundle's claim. It takes the place of its own earlier attempts, and has then
-// created the object if one of them did.
-func (c Claims) Join(holder string, exists bool, attempts ...string) Claims {
-	attempts = append(slices.Clip(attempts), Unfinished, holder)
-	created := !exists || slices.ContainsFunc(attempts, func(id string) bool { return c.Has(id) && !c.Adopted(id) })
-	c.Holders = with(without(c.Holders, attempts...), holder)
-	c.Adopters = without(c.Adopters, attempts...)
-	if !created {
+// Join adds a bundle's claim, in place of the one that its predecessor has left.
+func (c Claims) Join(holder string, exists bool) Claims {
+	c = c.Inherit(Unfinished, holder)
+	if c.Has(holder) {
+		return c
+	}
+	c.Holders = with(c.Holders, holder)
+	if exists {
 		c.Adopters = with(c.Adopters, holder)
 	}
 	return c
+}
+
+// Inherit passes a claim on, if it is there. The heir has then created the object if either of them did.
+func (c Claims) Inherit(from, heir string) Claims {
+	if !c.Has(from) {
+		return c
+	}
+	created := c.Created(from) || c.Created(heir)
+	c.Holders = with(without(c.Holders, from), heir)
+	c.Adopters = without(c.Adopters, from, heir)
+	if !created {
+		c.Adopters = with(c.Adopters, heir)
+	}
+	return c
+}
+
+// As returns the marks as a holder reads them. A bundle that has not yet written an object that it
+// has inherited holds it by its predecessor's claim.
+func (c Claims) As(holder string) Claims {
+	if holder == Single || c.Has(holder) {
+		return c
+	}
+	return c.Inherit(Unfinished, holder)
 }
 
 // JoinAsSingle adds the claim of a resource that manages one object, if a bundle has one too.
@@ -97,35 +113,17 @@ func (c Claims) JoinAsSingle() Claims {
 
 // Leave takes a claim away. A single resource that is then alone needs no mark.
 func (c Claims) Leave(holder string) Claims {
-	c.Holders = without(c.Holders, holder, Unfinished)
+	c = c.As(holder).FinishCreating(holder)
+	c.Holders = without(c.Holders, holder)
 	c.Adopters = without(c.Adopters, holder)
-	c.Creating = without(c.Creating, holder)
 	if len(c.Others(Single)) == 0 {
 		c.Holders = nil
 	}
 	return c
 }
 
-// HandOver passes what a failed first apply created on to the next attempt, and lets go of what it adopted.
-func (c Claims) HandOver(holder string) Claims {
-	created := c.Has(Unfinished) || c.Has(holder) && !c.Adopted(holder)
-	c = c.Leave(holder)
-	if created {
-		c.Holders = with(c.Holders, Unfinished)
-	}
-	return c
-}
-
-// StartCreating notes a first apply that is under way.
-func (c Claims) StartCreating(id string) Claims {
-	c.Creating = with(c.Creating, id)
-	return c
-}
-
-// FinishCreating notes that first applies have returned, or that their claims have been inherited.
-func (c Claims) FinishCreating(ids ...string) Claims {
-	c.Creating = without(c.Creating, ids...)
-	return c
+func split(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }
 
 func with(ids []string, id string) []string {

@@ -20,9 +20,13 @@ func TestClaimsComeAndGo(t *testing.T) {
 		"a single resource alone":            {Claims{}.JoinAsSingle(), "", ""},
 		"a single resource beside a bundle":  {made.JoinAsSingle(), "a resource", ""},
 		"the bundle leaves it":               {made.JoinAsSingle().Leave("a"), "", ""},
-		"a retry inherits what was created":  {made.HandOver("a").Join("b", true), "b", ""},
-		"a retry adopts what was adopted":    {found.HandOver("a").Join("b", true), "b", "b"},
-		"a rerun inherits from a killed run": {made.Join("b", true, "a"), "b", ""},
+		"a retry inherits what was created":  {made.Inherit("a", Unfinished).Join("b", true), "b", ""},
+		"a retry adopts what was adopted":    {found.Inherit("a", Unfinished).Join("b", true), "b", "b"},
+		"a rerun inherits from a killed run": {made.Inherit("a", "b").Join("b", true), "b", ""},
+		"it has written the object first":    {made.Join("b", true).Inherit("a", "b"), "b", ""},
+		"there is nothing to inherit":        {made.Inherit("b", "c"), "a", ""},
+		"a handover outlasts another holder": {made.Join("b", true).Inherit("a", Unfinished).Leave("b"), "unfinished", ""},
+		"the heir lets go before it writes":  {made.Inherit("a", Unfinished).Leave("b"), "", ""},
 	} {
 		holders := strings.Join(each.claims.Holders, " ")
 		adopters := strings.Join(each.claims.Adopters, " ")

@@ -39,11 +39,12 @@ type Client struct {
 	retryTimeout time.Duration
 	slots        chan struct{}
 
-	outages   outages
-	discovery discoveryCache
-	batches   batches
-	feeds     feeds
-	schemas   sync.Map
+	identities identities
+	outages    outages
+	discovery  discoveryCache
+	batches    batches
+	feeds      feeds
+	schemas    sync.Map
 }
 
 // New returns a client. It makes no request.
@@ -64,6 +65,7 @@ func New(config *rest.Config, retryTimeout time.Duration) (*Client, error) {
 		http:         &own,
 		retryTimeout: retryTimeout,
 		slots:        make(chan struct{}, maxInFlight),
+		identities:   identities{address: addressOf(config, base), turn: make(chan struct{}, 1)},
 		feeds:        feeds{open: map[Target]*feed{}, denied: map[Target]bool{}},
 		outages:      outages{routes: map[route]outage{}, turn: make(chan struct{}, 1)},
 	}, nil

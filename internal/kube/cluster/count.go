@@ -26,8 +26,7 @@ func (c *Client) Count(ctx context.Context, t Target) (Count, error) {
 
 // glance makes one attempt at the smallest list of a collection.
 func (c *Client) glance(ctx context.Context, t Target) (page, error) {
-	r := pageRequest(t, Query{Limit: 1}, "")
-	r.accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
+	r := pageRequest(t, Query{Limit: 1, MetadataOnly: true}, "")
 	r.once = true
 	return c.page(ctx, r)
 }

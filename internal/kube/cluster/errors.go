@@ -157,3 +157,15 @@ func IsKindMissing(err error) bool {
 
 // RetryAfter returns the pause that a refusal asks for, or zero.
 func RetryAfter(err error) time.Duration { return StatusOf(err).retryAfter }
+
+// IsUnreachable reports whether nothing answered as the cluster would. A program that fails to supply
+// credentials says nothing of the cluster, though client-go reports it as a failed round trip.
+func IsUnreachable(err error) bool {
+	transport, unanswered := errors.AsType[*TransportError](err)
+	if unanswered {
+		return !strings.Contains(transport.Cause.Error(), "getting credentials")
+	}
+	// A load balancer may outlive its cluster.
+	code := StatusOf(err).Code
+	return code == http.StatusBadGateway || code == http.StatusServiceUnavailable || code == http.StatusGatewayTimeout
+}

@@ -22,7 +22,11 @@ type Query struct {
 	Fields string
 	// Limit, if set, ends the list after one page of at most this many objects.
 	Limit int64
+	// MetadataOnly asks for no more than that, where the server can.
+	MetadataOnly bool
 }
+
+const acceptMetadataList = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 
 type page struct {
 	Kind     string            `json:"kind"`
@@ -38,7 +42,11 @@ func pageRequest(t Target, q Query, token string) request {
 			query.Set(name, value)
 		}
 	}
-	return request{method: http.MethodGet, path: t.collection(), query: query}
+	r := request{method: http.MethodGet, path: t.collection(), query: query}
+	if q.MetadataOnly {
+		r.accept = acceptMetadataList
+	}
+	return r
 }
 
 func (c *Client) page(ctx context.Context, r request) (page, error) {

@@ -19,9 +19,18 @@ import (
 // often still starting, having been made by the same apply.
 const webhookRetryFactor = 3
 
-// do sends a request, and repeats it while its fault is transient. If any attempt at a write
-// may have landed, the error is an UncertainError, whatever the last attempt was told.
+// do sends a request that may go to this cluster.
 func (c *Client) do(ctx context.Context, r request) ([]byte, error) {
+	err := c.admit(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return c.retry(ctx, r)
+}
+
+// retry sends a request, and repeats it while its fault is transient. If any attempt at a write
+// may have landed, the error is an UncertainError, whatever the last attempt was told.
+func (c *Client) retry(ctx context.Context, r request) ([]byte, error) {
 	if err := c.checkSilence(ctx); err != nil {
 		return nil, err
 	}

@@ -33,6 +33,11 @@ func (c *Client) watchPeriod() time.Duration {
 // the last thing it yields. It makes one attempt, and takes no slot: many waits would hold them all.
 func (c *Client) watch(ctx context.Context, t Target, r request) iter.Seq2[event, error] {
 	return func(yield func(event, error) bool) {
+		err := c.admit(ctx, r)
+		if err != nil {
+			yield(event{}, err)
+			return
+		}
 		idle := c.watchPeriod() + c.watchPeriod()/4 + time.Second
 		attempt, cancel := context.WithCancelCause(ctx)
 		defer cancel(nil)

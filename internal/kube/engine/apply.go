@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
@@ -158,6 +159,15 @@ func retryOnConflict(ctx context.Context, attempt func() error) error {
 func (e *Engine) applyTo(ctx context.Context, target cluster.Target, desired, live object.Object, options ApplyOptions) (Applied, error) {
 	if live != nil && options.MustBeNew {
 		return Applied{}, ErrExists
+	}
+	if options.Claim != nil && options.Claim.Admit != nil {
+		err := options.Claim.Admit(claims.Of(live))
+		if err != nil {
+			return Applied{}, err
+		}
+	}
+	if live == nil && !options.dryRun {
+		e.ledger.entry(target.Ref()).created.Store(true)
 	}
 	configured := bodyFor(desired, target)
 	outgoing := configured.Copy()

@@ -19,6 +19,8 @@ type Claim struct {
 	Holder string
 	// Join returns the marks that the object gets, given those that it has.
 	Join func(found claims.Claims, exists bool) claims.Claims
+	// Admit, if set, may stop the write on account of the marks that the object has.
+	Admit func(found claims.Claims) error
 }
 
 // marking is what an apply learns from the object's marks.
@@ -85,7 +87,7 @@ type Remarked struct{ Before, After object.Object }
 // Remark changes the claims on an object, and nothing else.
 func (e *Engine) Remark(ctx context.Context, ref object.Ref, change func(claims.Claims) claims.Claims) (Remarked, error) {
 	var before object.Object
-	after, err := e.onMetadata(ctx, ref, func(ctx context.Context, target cluster.Target, live object.Object) (object.Object, error) {
+	after, err := e.onReading(ctx, ref, e.cluster.GetMetadata, func(ctx context.Context, target cluster.Target, live object.Object) (object.Object, error) {
 		before = live
 		return e.saveClaims(ctx, target, live, change(claims.Of(live)))
 	})
@@ -95,12 +97,12 @@ func (e *Engine) Remark(ctx context.Context, ref object.Ref, change func(claims.
 	return Remarked{Before: before, After: after}, err
 }
 
-// onMetadata reads an object's metadata and acts on it, in turn, until no other write came between the two.
-func (e *Engine) onMetadata(ctx context.Context, ref object.Ref, act func(context.Context, cluster.Target, object.Object) (object.Object, error)) (object.Object, error) {
+// onReading reads an object and acts on it, in turn, until no other write came between the two.
+func (e *Engine) onReading(ctx context.Context, ref object.Ref, read verb, act func(context.Context, cluster.Target, object.Object) (object.Object, error)) (object.Object, error) {
 	return e.call(ctx, ref, func(ctx context.Context, target cluster.Target) (result object.Object, err error) {
 		err = e.ledger.inTurn(ctx, target.Ref(), func() error {
 			return retryOnConflict(ctx, func() error {
-				live, err := e.cluster.GetMetadata(ctx, target)
+				live, err := read(ctx, target)
 				if err != nil {
 					return err
 				}
@@ -136,6 +138,7 @@ func (e *Engine) writeInTurn(ctx context.Context, target cluster.Target, write f
 			obstacle, err = write()
 			if err == nil || last && obstacle != nil {
 				e.ledger.Want(target.Ref())
+				e.ledger.entry(target.Ref()).written.Store(true)
 			}
 			return err
 		})

@@ -50,6 +50,7 @@ func named(desired object.Object) object.Object {
 }
 
 func (e *Engine) post(ctx context.Context, target cluster.Target, desired object.Object) (object.Object, error) {
+	e.ledger.entry(target.Ref()).created.Store(true)
 	live, err := e.cluster.Create(ctx, target, desired, cluster.Write{Manager: ClientSideManager})
 	if cluster.IsUncertain(err) {
 		live, err = e.findCreated(ctx, target, desired, ClientSideManager, err)

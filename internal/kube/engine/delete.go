@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,6 +27,8 @@ type DeleteOptions struct {
 	TakenOver *string
 	// EvenIfApplied is for a caller that has itself applied the object in this run.
 	EvenIfApplied bool
+	// Keep, if set, has the last word. It returns a reason why the object must stay, or "".
+	Keep func(ctx context.Context, live object.Object) string
 	// Propagation is Background, Foreground, or empty for the kind's default.
 	Propagation string
 	// Wait returns only once the object is gone.
@@ -35,33 +38,57 @@ type DeleteOptions struct {
 // Delete lets go of an object, and removes it unless someone else still wants it.
 // One that is already gone, or whose kind is, is no error.
 func (e *Engine) Delete(ctx context.Context, ref object.Ref, options DeleteOptions) error {
-	going, err := e.onMetadata(ctx, ref, func(ctx context.Context, target cluster.Target, live object.Object) (object.Object, error) {
-		return e.letGo(ctx, target, live, options)
+	_, err := e.Release(ctx, ref, options)
+	return err
+}
+
+// Release is Delete, and also reports whether the object stays in the cluster.
+func (e *Engine) Release(ctx context.Context, ref object.Ref, options DeleteOptions) (stays bool, err error) {
+	// The delete of a single resource may be half of a replacement, which may have to put the object back.
+	mayPutBack := options.Holder == "" && !slices.Contains(HoldsOthers, ref.Kind)
+	read := e.cluster.GetMetadata
+	if mayPutBack {
+		read = e.cluster.Get
+	}
+	going, err := e.onReading(ctx, ref, read, func(ctx context.Context, target cluster.Target, live object.Object) (object.Object, error) {
+		notice.HideSecret(ctx, live)
+		var err error
+		stays, err = e.spareIfWanted(ctx, target, live, options)
+		switch {
+		case stays || err != nil:
+			return nil, err
+		case live.Terminating():
+			return live, nil
+		}
+		if options.Holder == "" {
+			e.ledger.entry(target.Ref()).noteDeleted(live)
+		}
+		return e.deletePinned(ctx, target, live, cmp.Or(options.Propagation, defaultPropagation(target.Ref())))
 	})
 	if ref.IsCRD() {
 		e.cluster.Forget()
 	}
 	if err != nil || going == nil || !options.Wait {
-		return err
+		return stays, err
 	}
-	return e.waitGone(ctx, going.Ref(), going)
+	return false, e.waitGone(ctx, going.Ref(), going)
 }
 
-// letGo returns the object if it is being deleted but is still there.
-func (e *Engine) letGo(ctx context.Context, target cluster.Target, live object.Object, options DeleteOptions) (object.Object, error) {
+// spareIfWanted lets go of an object that must stay, and reports whether it must.
+func (e *Engine) spareIfWanted(ctx context.Context, target cluster.Target, live object.Object, options DeleteOptions) (bool, error) {
 	if options.UID != "" && live.UID() != options.UID {
 		warnOfSpared(ctx, target, "the object that Terraform managed is gone. Another one now has its name, and stays in the cluster.")
-		return nil, nil
+		return true, nil
 	}
 	wanted := e.ledger.entry(target.Ref()).wanted.Load() && !options.EvenIfApplied
 	reason := reasonToSpare(live, options, wanted)
-	switch {
-	case reason != "":
-		return nil, e.spare(ctx, target, live, options, reason)
-	case live.Terminating():
-		return live, nil
+	if reason == "" && options.Keep != nil && !live.Terminating() {
+		reason = options.Keep(ctx, live)
 	}
-	return e.deletePinned(ctx, target, live, cmp.Or(options.Propagation, defaultPropagation(target.Ref())))
+	if reason == "" {
+		return false, nil
+	}
+	return true, e.spare(ctx, target, live, options, reason)
 }
 
 // deletePinned sends a delete that holds only for the reading of the object whose marks were checked.
@@ -80,16 +107,19 @@ func (e *Engine) deletePinned(ctx context.Context, target cluster.Target, live o
 
 // reasonToSpare says why an object must stay, or returns "".
 func reasonToSpare(live object.Object, options DeleteOptions, wanted bool) string {
-	found := claims.Of(live)
-	others := found.Others(cmp.Or(options.Holder, claims.Single))
+	holder := cmp.Or(options.Holder, claims.Single)
+	found := claims.Of(live).As(holder)
+	others := found.Others(holder)
 	switch {
 	case len(others) > 0:
 		return fmt.Sprintf("another resource holds it too (%s), so it stays in the cluster. "+
 			"If that resource no longer exists, delete the object with kubectl.", strings.Join(others, ", "))
-	case options.Holder != "" && !found.Has(options.Holder) && !found.Has(claims.Unfinished):
+	case options.Holder != "" && !found.Has(options.Holder):
 		return "it no longer has this bundle's mark, so it stays in the cluster."
 	case options.Holder != "" && claims.KeptByPolicy(live):
 		return "its annotation " + claims.ResourcePolicy + " says keep, so it stays in the cluster."
+	case options.Holder != "" && claims.KeptBySyncOption(live):
+		return "its annotation " + claims.SyncOptions + " keeps it, so it stays in the cluster."
 	case options.OnlyCreated && found.Adopted(options.Holder):
 		return "it was there before this bundle, whose first apply never succeeded, so it stays in the cluster."
 	case wanted, wasTakenOver(live, options):
@@ -112,8 +142,8 @@ func (e *Engine) spare(ctx context.Context, target cluster.Target, live object.O
 	case options.Holder == "" && e.ledger.entry(target.Ref()).single.Load(), wasTakenOver(live, options):
 		// All single resources share one mark, and it now stands for the other.
 		next = found
-	case options.OnlyCreated && found.Has(holder) && !found.Adopted(holder):
-		// Whoever holds it on answers for it, or a second failed attempt would orphan it.
+	case found.As(holder).Created(holder) && (options.OnlyCreated || target.Ref().IsNamespace()):
+		// Those who hold it on answer for it. As adopters they would leave it behind.
 		next.Adopters = nil
 	}
 	_, err := e.saveClaims(ctx, target, live, next)

@@ -84,7 +84,7 @@ func (e *Engine) whilePending(ctx context.Context, ref object.Ref, step func(clu
 			// The time ran out in the middle of an attempt. What was lacking is still the cause.
 			return e.pendingError(ctx, ref, lastLack, time.Since(started))
 		}
-		if !isPending(err) {
+		if !isPending(err) && !e.awaitsQuota(ref, err) {
 			return about(ref, err)
 		}
 		lastLack = err
@@ -104,6 +104,10 @@ func (e *Engine) whilePending(ctx context.Context, ref object.Ref, step func(clu
 }
 
 func (e *Engine) pendingError(ctx context.Context, ref object.Ref, cause error, waited time.Duration) error {
+	if mayFitQuotaLater(cause) {
+		// Nothing is missing.
+		return about(ref, cause)
+	}
 	cause = e.explainMissingKind(ctx, ref, cause)
 	return about(ref, &PendingError{Cause: cause, Waited: waited})
 }

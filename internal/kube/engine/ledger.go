@@ -24,13 +24,9 @@ func Key(ref object.Ref) string {
 type Ledger struct {
 	// entries holds an *entry for each Key.
 	entries sync.Map
-	// bundles holds the ids of the bundles that this run creates.
-	bundles sync.Map
 
-	mu       sync.Mutex
-	bequests []Bequest
-	// killed holds the ids of bundles whose first apply never returned.
-	killed []string
+	mu        sync.Mutex
+	handovers []Handover
 }
 
 type entry struct {
@@ -38,6 +34,10 @@ type entry struct {
 	turn chan struct{}
 	// wanted says that a resource has applied the object, or is about to.
 	wanted atomic.Bool
+	// written says that a resource has applied it, and created that one has found it missing and sent it.
+	written, created atomic.Bool
+	// deleted is the object as it was when this run deleted it.
+	deleted atomic.Pointer[object.Object]
 	// single says that a resource other than a bundle has applied it.
 	single atomic.Bool
 	// patches are the records of the patches that this run has applied. They belong to whoever has the turn.
@@ -53,6 +53,26 @@ func (l *Ledger) entry(ref object.Ref) *entry {
 // Want keeps the rest of this run from deleting an object.
 func (l *Ledger) Want(ref object.Ref) { l.entry(ref).wanted.Store(true) }
 
+// Written reports whether this run has applied an object, and so will not delete it.
+func (l *Ledger) Written(ref object.Ref) bool { return l.entry(ref).written.Load() }
+
+// Created reports whether this run has made an object.
+func (l *Ledger) Created(ref object.Ref) bool { return l.entry(ref).created.Load() }
+
+func (e *entry) noteDeleted(live object.Object) { e.deleted.Store(&live) }
+
+// deleted returns what this run has deleted under a name, or nil. The name's scope need not be resolved.
+func (l *Ledger) deleted(ref object.Ref) object.Object {
+	if live := l.entry(ref).deleted.Load(); live != nil {
+		return *live
+	}
+	live := l.entry(ref.Scoped(false)).deleted.Load()
+	if live == nil || live.Ref().Namespace != "" {
+		return nil
+	}
+	return *live
+}
+
 // inTurn runs a step while no other in this run works on the object.
 func (l *Ledger) inTurn(ctx context.Context, ref object.Ref, step func() error) error {
 	turn := l.entry(ref).turn
@@ -65,29 +85,12 @@ func (l *Ledger) inTurn(ctx context.Context, ref object.Ref, step func() error) 
 	}
 }
 
-// StartBundle notes that this run creates the bundle with an id.
-func (l *Ledger) StartBundle(id string) { l.bundles.Store(id, true) }
-
-// Killed notes the ids that an object says are creating, unless this run creates them, and returns all
-// so far. The whole run shares them: two bundles may have one witness, which the first to finish clears.
-func (l *Ledger) Killed(creating ...string) []string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, id := range creating {
-		_, started := l.bundles.Load(id)
-		if !started && !slices.Contains(l.killed, id) {
-			l.killed = append(l.killed, id)
-		}
-	}
-	return slices.Clone(l.killed)
-}
-
-// Bequest is what the delete half of a failed bundle's replacement leaves to the create half.
-type Bequest struct {
-	// Objects have their scope resolved.
+// Handover is what the delete half of a bundle's replacement leaves to the create half.
+type Handover struct {
+	// Objects have their scope resolved. Some may have left the body.
 	Objects []object.Ref
-	// Unsorted says that the new body was not known, so some of them may have left it.
-	Unsorted bool
+	// Body stands for the names in the new body. It is empty if that was not known.
+	Body object.Digest
 	// Runs are the Jobs that count as done once they have expired.
 	Runs []Run
 }
@@ -99,16 +102,16 @@ type Run struct {
 	Digest object.Digest
 }
 
-// Bequeath notes a bequest.
-func (l *Ledger) Bequeath(bequest Bequest) {
+// HandOver notes a handover.
+func (l *Ledger) HandOver(handover Handover) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.bequests = append(l.bequests, bequest)
+	l.handovers = append(l.handovers, handover)
 }
 
-// Bequests returns all that this run has noted.
-func (l *Ledger) Bequests() []Bequest {
+// Handovers returns all that this run has noted.
+func (l *Ledger) Handovers() []Handover {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.Clone(l.bequests)
+	return slices.Clone(l.handovers)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 )
 
 // Part is one resource's entries in an object that something else manages, such as some of its labels.
@@ -175,6 +176,7 @@ func (e *Engine) amendInTurn(ctx context.Context, ref object.Ref, write func(clu
 		if live == nil {
 			return ErrMissing
 		}
+		visit.Patches(ctx, live)
 		return write(target, live)
 	}
 	return e.whilePending(ctx, ref, func(target cluster.Target) error {

@@ -2,8 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 
@@ -13,15 +11,6 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
-
-// HoldsOthers lists the kinds whose deletion takes other objects or data with it.
-var HoldsOthers = []string{"Namespace", "CustomResourceDefinition", "PersistentVolumeClaim", "PersistentVolume"}
-
-// Precious reports whether deleting an object may lose data. No setting has such an object replaced.
-func Precious(o object.Object) bool {
-	deletesClaims := o.String("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete"
-	return deletesClaims || slices.Contains(HoldsOthers, o.Ref().Kind)
-}
 
 // OnlyImmutable reports whether the server refused a write for immutable fields, and for nothing else.
 func OnlyImmutable(err error) bool {
@@ -66,7 +55,7 @@ func (e *Engine) deleteToReplace(ctx context.Context, target cluster.Target, des
 	if live == nil {
 		return true, nil
 	}
-	if Precious(live) || claims.KeptByPolicy(live) || !ownsAlone(live, options) {
+	if Irreplaceable(live) || claims.KeptByPolicy(live) || !ownsAlone(live, options) {
 		return false, nil
 	}
 	_, refusal := e.Preview(ctx, desired, live, options)
@@ -82,6 +71,7 @@ func (e *Engine) deleteToReplace(ctx context.Context, target cluster.Target, des
 		// The old pods must not work beside the new ones.
 		propagation = "Foreground"
 	}
+	e.ledger.entry(target.Ref()).noteDeleted(live)
 	_, err = e.deletePinned(ctx, target, live, propagation)
 	if cluster.StatusOf(err).Code == http.StatusNotFound {
 		return true, nil
@@ -100,27 +90,5 @@ func ownsAlone(live object.Object, options ApplyOptions) bool {
 	if options.Past.UID == "" {
 		return !joined.Adopted(holder)
 	}
-	return found.Has(holder)
-}
-
-// CheckSuccessor asks by a dry run whether a body could be created once its predecessors are gone.
-// Validation and admission come before the check of the name, so a taken name is a yes.
-func (e *Engine) CheckSuccessor(ctx context.Context, desired object.Object, predecessors ...object.Object) error {
-	target, err := e.Locate(ctx, desired.Ref())
-	if err != nil {
-		return err
-	}
-	body := bodyFor(desired, target).Copy()
-	for _, predecessor := range predecessors {
-		dropAllocations(body, predecessor)
-	}
-	_, err = e.cluster.Create(ctx, target, body, cluster.Write{Manager: ClientSideManager, DryRun: true})
-	inTheWay := func(predecessor object.Object) bool { return namesAsHolder(err, predecessor) }
-	if err == nil || cluster.IsAlreadyExists(err) || slices.ContainsFunc(predecessors, inTheWay) {
-		return nil
-	}
-	if _, refused := errors.AsType[*cluster.StatusError](err); refused {
-		err = fmt.Errorf("the server would not create it anew, so nothing was deleted for it: %w", err)
-	}
-	return about(target.Ref(), err)
+	return found.As(holder).Has(holder)
 }

@@ -47,6 +47,12 @@ func (r Ref) GroupKind() string {
 // IsSecret reports whether the reference is to a core Secret.
 func (r Ref) IsSecret() bool { return r.Kind == "Secret" && r.Group() == "" }
 
+// IsNamespace reports whether the reference is to a Namespace.
+func (r Ref) IsNamespace() bool { return r.GroupKind() == "Namespace" }
+
+// IsContainer reports whether Kubernetes deletes other objects together with this one: a Namespace or a CRD.
+func (r Ref) IsContainer() bool { return r.IsNamespace() || r.IsCRD() }
+
 // IsCRD reports whether the reference is to a CustomResourceDefinition.
 func (r Ref) IsCRD() bool {
 	return r.Kind == "CustomResourceDefinition" && r.Group() == "apiextensions.k8s.io"

@@ -17,8 +17,11 @@ func (r *Record) Shared() bool { return r.stored.Shared }
 // FoundThere reports whether the bundle adopted the object.
 func (r *Record) FoundThere() bool { return r.stored.FoundThere }
 
-// KeptByPolicy reports whether an annotation keeps a bundle from deleting the object.
+// KeptByPolicy reports whether Helm's annotation keeps a bundle from deleting the object.
 func (r *Record) KeptByPolicy() bool { return r.stored.KeptByPolicy }
+
+// KeptBySyncOption is KeptByPolicy for Argo CD's annotation.
+func (r *Record) KeptBySyncOption() bool { return r.stored.KeptBySyncOption }
 
 // TakenOver returns that mark as the resource knows it, or nil if the record never saw the object.
 func (r *Record) TakenOver() *string {
@@ -37,9 +40,10 @@ func (r *Record) Remarked(change engine.Remarked) {
 
 func (r *Record) noteClaims(b Body, live object.Object) {
 	holder := cmp.Or(b.Holder, claims.Single)
-	found := claims.Of(live)
-	r.stored.Unclaimed = found.Missing(holder)
+	r.stored.Unclaimed = claims.Of(live).Missing(holder)
+	found := claims.Of(live).As(holder)
 	r.stored.Shared = len(found.Others(holder)) > 0
 	r.stored.FoundThere = found.Adopted(holder)
 	r.stored.KeptByPolicy = claims.KeptByPolicy(live)
+	r.stored.KeptBySyncOption = claims.KeptBySyncOption(live)
 }

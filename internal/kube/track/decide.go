@@ -24,6 +24,8 @@ type facts struct {
 	needsApply  bool
 	unchecked   bool
 	origin      Origin
+	// otherCluster says that the object is, or may turn out to be, missing from the cluster of the apply.
+	otherCluster bool
 
 	// These take a survey, which parses the bodies and may ask the cluster.
 	noBody    bool
@@ -43,7 +45,7 @@ func (f facts) needsSurvey() bool {
 	if f.replacesOutright() || f.unknownBody {
 		return false
 	}
-	return f.edited || f.reapply || f.restore || f.needsApply || f.unchecked || f.origin != ""
+	return f.edited || f.reapply || f.restore || f.needsApply || f.unchecked || f.origin != "" || f.otherCluster
 }
 
 // decide chooses the action. The first rule that fits wins.
@@ -57,7 +59,7 @@ func decide(f facts) Action {
 		return Store
 	case f.noBody:
 		return Keep
-	case f.differs, f.origin == Imported:
+	case f.differs, f.origin == Imported, f.otherCluster:
 		return Update
 	case f.origin == Moved:
 		// The arguments of a moved resource are all new, which is no reason to write.

@@ -9,6 +9,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 )
 
 // Proposal is a configuration beside the state of an existing resource.
@@ -86,14 +87,15 @@ func (r *Record) Plan(ctx context.Context, cluster Cluster, p Proposal) (Verdict
 
 func (r *Record) firstFacts(ctx context.Context, cluster Cluster, p Proposal) (facts, error) {
 	known := facts{
-		unknownBody: p.Unknown,
-		edited:      !p.Unknown && p.Old.Digest != p.New.Digest,
-		forceNew:    p.ForceNew,
-		reapply:     p.Reapply,
-		restore:     p.Restore,
-		needsApply:  r.NeedsApply(),
-		unchecked:   r.stored.Unchecked,
-		origin:      r.stored.Origin,
+		unknownBody:  p.Unknown,
+		edited:       !p.Unknown && p.Old.Digest != p.New.Digest,
+		forceNew:     p.ForceNew,
+		reapply:      p.Reapply,
+		restore:      p.Restore,
+		needsApply:   r.NeedsApply(),
+		unchecked:    r.stored.Unchecked,
+		origin:       r.stored.Origin,
+		otherCluster: visit.PlaceOf(ctx) != visit.Same,
 	}
 	if p.IgnoreDrift {
 		known.needsApply = r.stored.Pending
@@ -149,6 +151,10 @@ func (r *Record) summary(ctx context.Context, found findings, ref object.Ref, ac
 	lines := found.lines
 	if found.fromCluster {
 		warnOfLiveChanges(ctx, ref, lines)
+		return ""
+	}
+	if !found.differs && visit.PlaceOf(ctx) != visit.Same {
+		// The plan at apply may find nothing to do.
 		return ""
 	}
 	switch {

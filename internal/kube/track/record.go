@@ -64,8 +64,9 @@ type Stored struct {
 	Unclaimed  bool `json:"unclaimed,omitempty"`
 	Shared     bool `json:"shared,omitempty"`
 	FoundThere bool `json:"found_there,omitempty"`
-	// KeptByPolicy says that an annotation keeps a bundle from deleting the object.
-	KeptByPolicy bool `json:"kept_by_policy,omitempty"`
+	// KeptByPolicy and KeptBySyncOption say that an annotation of Helm or Argo CD keeps a bundle from deleting the object.
+	KeptByPolicy     bool `json:"kept_by_policy,omitempty"`
+	KeptBySyncOption bool `json:"kept_by_sync_option,omitempty"`
 	// TakenOver is that mark as of the last apply, or else as first seen.
 	TakenOver string `json:"taken_over,omitempty"`
 

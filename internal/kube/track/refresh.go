@@ -1,12 +1,14 @@
 package track
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 )
 
 // Judge lets a resource type take part in finding drift.
@@ -64,6 +66,11 @@ func (r *Record) Read(ctx context.Context, eng *engine.Engine, b Body) Reading {
 	reading.engine = eng
 	if reading.live != nil {
 		eng.MarkRefreshed(reading.live.UID())
+	}
+	// An expired Job is missing in the right cluster too.
+	expectedAbsence := r.stored.Expired && reading.live == nil
+	if reading.err == nil && !expectedAbsence {
+		visit.Saw(ctx, cmp.Or(r.stored.LiveUID, r.stored.UID), reading.live)
 	}
 	return reading
 }

@@ -33,7 +33,7 @@ func (r *Record) Expired() bool { return r.stored.Expired }
 
 // mayReplace reports whether the proposal allows a replacement, should the server refuse the edit.
 func (r *Record) mayReplace(p Proposal, old, desired object.Object) bool {
-	if p.NeverReplace || r.Adopted() || r.stored.Shared || r.stored.Unclaimed || r.stored.Expired || engine.Precious(old) {
+	if p.NeverReplace || r.Adopted() || r.stored.Shared || r.stored.Unclaimed || r.stored.Expired || engine.Irreplaceable(old) {
 		return false
 	}
 	return p.ReplaceOnImmutable || p.ReplacesItself && editsJobTemplate(old, desired)
@@ -57,7 +57,7 @@ func askReplacement(ctx context.Context, eng *engine.Engine, old, sent object.Ob
 	case live == nil && editsJobTemplate(old, sent):
 		// A Job may expire between a plan and its apply, and both must say the same.
 		return replaced, nil
-	case live == nil, engine.Precious(live):
+	case live == nil, engine.Irreplaceable(live):
 		return notReplaced, nil
 	}
 	_, err = eng.Preview(ctx, sent, live, options)
@@ -72,11 +72,18 @@ func askReplacement(ctx context.Context, eng *engine.Engine, old, sent object.Ob
 	return perhapsReplaced, nil
 }
 
-// checkSuccessor fails unless the server would create the body once the live object is gone.
-func checkSuccessor(ctx context.Context, eng *engine.Engine, sent object.Object) error {
-	live, err := eng.Get(ctx, sent.Ref())
-	if err != nil || live == nil {
-		return err
+// PutBack follows a create that has failed. It returns the object that was deleted for it, once that is
+// there again, or else nil. The object belongs in state, or the next apply would find it in its way.
+func (r *Record) PutBack(ctx context.Context, cluster Cluster, ref object.Ref) object.Object {
+	eng, err := cluster.Engine()
+	if err != nil {
+		return nil
 	}
-	return eng.CheckSuccessor(ctx, sent, live)
+	restored := eng.PutBack(ctx, ref)
+	if restored != nil {
+		r.observe(restored)
+		r.StartWait()
+		r.ForceNextRefresh()
+	}
+	return restored
 }

@@ -181,15 +181,17 @@ func (r *Record) checkEdit(ctx context.Context, cluster Cluster, p Proposal, old
 	// Terraform deletes on the plan's word alone. A caller that replaces the object itself checks again first.
 	refreshed := eng.Refreshed(r.stored.LiveUID)
 	if mayReplace && p.ReplacesItself {
-		return askReplacement(ctx, eng, old, sent, options)
+		answer, err := askReplacement(ctx, eng, old, sent, options)
+		if answer == replaced {
+			// Where Terraform replaces the object, this is for the plan of the create.
+			err = eng.CheckReplacement(ctx, sent)
+		}
+		return answer, err
 	}
 	if mayReplace && refreshed && !r.KeptByPolicy() {
 		answer, err := askReplacement(ctx, eng, old, sent, options)
-		if err != nil {
-			return notReplaced, err
-		}
-		if answer == replaced {
-			return replaced, checkSuccessor(ctx, eng, sent)
+		if err != nil || answer == replaced {
+			return answer, err
 		}
 	}
 	err = eng.CheckImmutable(ctx, old, desired, func(live object.Object) error {

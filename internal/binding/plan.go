@@ -1,0 +1,97 @@
+package binding
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
+	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
+	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
+)
+
+// PlanResourceChange tells a resource's plan where it is. The record goes on to the apply,
+// and through the create half of a replacement to its delete half.
+func (s *Server) PlanResourceChange(ctx context.Context, request *tfprotov6.PlanResourceChangeRequest) (*tfprotov6.PlanResourceChangeResponse, error) {
+	inner := *request
+	var stored record
+	stored, inner.PriorPrivate = cut(request.PriorPrivate)
+	place, err := s.placeAtPlan(ctx, &inner, stored)
+	if err != nil {
+		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: packing.Failure(err)}, nil
+	}
+	response, err := s.plan(ctx, &inner, stored, place)
+	if err != nil {
+		return nil, err
+	}
+	response.PlannedPrivate = stored.into(response.PlannedPrivate)
+	return response, nil
+}
+
+// placeAtPlan asks the cluster only where no refresh has, and something hints at another cluster.
+func (s *Server) placeAtPlan(ctx context.Context, request *tfprotov6.PlanResourceChangeRequest, stored record) (visit.Place, error) {
+	switch {
+	case isNull(request.PriorState):
+		return visit.Same, nil
+	case s.shared.Unknown():
+		return visit.Unknown, nil
+	}
+	wasUnknown := !stored.Skipped.IsZero()
+	if !wasUnknown && (s.refreshes.Load() || !stored.isBound()) {
+		return visit.Same, nil
+	}
+	eng, err := s.engine(request.TypeName)
+	if err != nil {
+		return visit.Same, unlessOffline(err, wasUnknown)
+	}
+	if !wasUnknown && stored.Same(eng.Cluster().Address()) {
+		return visit.Same, nil
+	}
+	_, err = eng.Cluster().Identity(ctx)
+	if cluster.IsUnreachable(err) {
+		return visit.Same, unlessOffline(err, wasUnknown)
+	}
+	return s.locate(ctx, eng, stored, &tfprotov6.ReadResourceRequest{
+		TypeName:        request.TypeName,
+		CurrentState:    request.PriorState,
+		CurrentIdentity: request.PriorIdentity,
+		Private:         request.PriorPrivate,
+	})
+}
+
+// unlessOffline lets a plan without a refresh do without a cluster, since its apply checks again.
+// The plan that follows an unknown cluster cannot: if it finds nothing to do, there is no apply.
+func unlessOffline(err error, wasUnknown bool) error {
+	if wasUnknown {
+		return err
+	}
+	return nil
+}
+
+// plan has the resource planned for its place, as far as that cannot contradict an earlier plan.
+func (s *Server) plan(ctx context.Context, request *tfprotov6.PlanResourceChangeRequest, stored record, place visit.Place) (*tfprotov6.PlanResourceChangeResponse, error) {
+	if place.Elsewhere() && stored.Skipped.IsZero() {
+		// This may be the apply of a plan that was saved on the old cluster, and Terraform refuses
+		// new unknown values. Any change will do, since its apply finds the place too.
+		response, err := s.Inner.PlanResourceChange(ctx, request)
+		if err != nil || slices.ContainsFunc(response.Diagnostics, isError) || !sameState(request.PriorState, response.PlannedState) {
+			return response, err
+		}
+	}
+	ctx, _ = visit.Open(ctx, place, stored.Patched)
+	return s.Inner.PlanResourceChange(ctx, request)
+}
+
+func sameState(a, b *tfprotov6.DynamicValue) bool {
+	if isNull(a) || isNull(b) {
+		return false
+	}
+	// The servers within have just read the one, and written the other.
+	left, _ := tfvalue.SplitAttributes(a.MsgPack)
+	right, _ := tfvalue.SplitAttributes(b.MsgPack)
+	return maps.EqualFunc(left, right, bytes.Equal)
+}

@@ -1,0 +1,44 @@
+package bundle
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+)
+
+// isTaken reports whether the object under a hook's name is somebody else's. A hook holds nothing, so it gives way.
+func (h hookRunner) isTaken(ctx context.Context, each hook) (bool, error) {
+	live, err := h.engine.Metadata(ctx, each.Ref())
+	if live == nil || live.Terminating() {
+		return false, err
+	}
+	if len(claims.Of(live).As(h.spec.ID).Others(h.spec.ID)) > 0 {
+		return true, nil
+	}
+	_, wasMember := h.former[keyOf(each.Ref())]
+	return !wasMember && !isFromHook(live, h.spec.Method), nil
+}
+
+// isFromHook tells a hook's object from that of a single resource, which has no claim.
+// Both may come from one document, so the annotation alone does not say.
+func isFromHook(live object.Object, own engine.Method) bool {
+	isHook := len(words(live, helm.hook)) > 0 || len(words(live, argo.hook)) > 0
+	bySingle := func(entry object.Object) bool {
+		manager := entry.String("manager")
+		return manager != own.FieldManager() && (manager == engine.ClientSideManager || manager == engine.SharedManager)
+	}
+	adopted := live.String("metadata", "annotations", object.TakenOver) != ""
+	return isHook && !adopted && !slices.ContainsFunc(live.Maps("metadata", "managedFields"), bySingle)
+}
+
+// TakenHookError reports a Job or a Pod that cannot run as a hook, since its name is somebody else's.
+type TakenHookError struct{ Ref object.Ref }
+
+func (e *TakenHookError) Error() string {
+	return fmt.Sprintf("%s exists, and is not from a hook: another resource or tool manages it. It was left as it is. "+
+		"Give the hook another name, or delete the object if nothing needs it", e.Ref)
+}

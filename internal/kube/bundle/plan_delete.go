@@ -1,0 +1,70 @@
+package bundle
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+)
+
+// contentsTimeout bounds the look into a bundle's Namespaces and CRDs at plan. The apply looks again.
+const contentsTimeout = 15 * time.Second
+
+// PlanDelete describes what a destroy would do.
+func (r *Record) PlanDelete(ctx context.Context, cluster track.Cluster, stored Spec) Plan {
+	stored = r.recall(stored, stored)
+	plan := Plan{clusterScoped: r.clusterScoped(nil)}
+	eng, _ := cluster.Engine() // Without it, only the apply looks.
+	found := r.newContents(eng, stored)
+	var containers []string
+	for _, key := range r.keysToRemove(r.refs()) {
+		m := r.members[key]
+		looksInto := stored.looksInto(m.ref)
+		onlyCreated := stored.Unfinished || looksInto && m.ref.IsNamespace()
+		switch {
+		case plan.addIfKept(m, !stored.spares(m.ref), onlyCreated):
+			found.noteStaying(m)
+		case looksInto:
+			containers = append(containers, key)
+		default:
+			plan.Deletes = append(plan.Deletes, plan.addDeleted(m, "delete"))
+		}
+	}
+	look, cancel := context.WithTimeout(ctx, contentsTimeout)
+	defer cancel()
+	// No step returns an error.
+	reasons, _ := inParallel(containers, func(key string) (string, error) {
+		if eng == nil {
+			return "", nil
+		}
+		return found.reasonToKeep(look, r.members[key].ref, false), nil
+	})
+	for i, key := range containers {
+		if reasons[i] == "" {
+			plan.DeletesIfEmpty = append(plan.DeletesIfEmpty, plan.addDeleted(r.members[key], "delete"))
+		} else {
+			plan.Shares = append(plan.Shares, plan.addForgotten(r.members[key], reasons[i]+". If that has changed by then, it is deleted"))
+		}
+	}
+	plan.admitContents()
+	// The apply reports what keeps the hooks from being read.
+	sorted, _ := r.deleteHooks(ctx, stored)
+	plan.addHooks(sorted, "", preDelete, postDelete)
+	plan.addTotals()
+	return plan
+}
+
+// Groups returns the API groups of the CRDs for whose objects a destroy keeps a Namespace.
+func (r *Record) Groups(stored Spec) []string {
+	var groups []string
+	for _, m := range r.members {
+		if m.ref.IsCRD() && stored.looksInto(m.ref) {
+			_, group, _ := strings.Cut(m.ref.Name, ".")
+			groups = append(groups, group)
+		}
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}

@@ -1,0 +1,32 @@
+package settings
+
+import (
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/overlap"
+)
+
+// overrides let one run past a safety check. They are variables and not arguments, so that none is left in a configuration.
+type overrides struct {
+	allowedDeletes     overlap.Allowed
+	acceptedCluster    string
+	forgetsUnreachable bool
+}
+
+func readOverrides() (overrides, error) {
+	allowed, allowErr := overlap.ParseAllowed(os.Getenv("KUBEMUX_ALLOW_DELETE"))
+	forgets, forgetErr := flag(nil, "KUBEMUX_FORGET_UNREACHABLE", false)
+	return overrides{
+		allowedDeletes:     allowed,
+		acceptedCluster:    strings.TrimSpace(os.Getenv("KUBEMUX_ACCEPT_CLUSTER")),
+		forgetsUnreachable: forgets,
+	}, errors.Join(allowErr, forgetErr)
+}
+
+// AcceptedCluster returns the ID of a cluster that a state from another one may take over, or "".
+func (s *Shared) AcceptedCluster() string { return s.current().overrides.acceptedCluster }
+
+// ForgetsUnreachable reports whether the resources of a cluster that does not answer are dropped from state.
+func (s *Shared) ForgetsUnreachable() bool { return s.current().overrides.forgetsUnreachable }
