@@ -22,8 +22,8 @@ func configMaps(count int) string {
 func TestABundleCreatesAnObjectWithOneRequest(t *testing.T) {
 	w := providertest.New(t)
 	w.Config(bundle(configMaps(40))).Apply()
-	// A list for each of the two plans, and two requests to take the witness's word back.
-	same(w, "the number of requests", len(w.Requests()), 40+4)
+	// A list for each of the two plans, one request for the cluster's identity, and two to remove kubemux.io/creating.
+	same(w, "the number of requests", len(w.Requests()), 40+5)
 	w.Holds("v1 ConfigMap c39", "data.key", "ours")
 	w.Settles()
 }

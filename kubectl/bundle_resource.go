@@ -69,6 +69,7 @@ func (bundleHandler) survey(ctx context.Context, call lifecycle.Call, record *bu
 	known := tfvalue.Known(ctx, plan.YAMLBody, plan.OverrideNamespace, plan.FieldManager, plan.IgnoreFields, plan.SensitiveFields, plan.ShowValues,
 		plan.AlsoPrune, plan.ApplyOnly, plan.ReplaceOnImmutable, plan.HonorAnnotations, plan.Rules)
 	if !known {
+		plan.FinishedJobs = unknown
 		return plan.changing(unknown), call.Intend(ctx, state.unknownIntent(record, next, prior))
 	}
 	next.DryRun = call.Shared.DryRun()
@@ -80,14 +81,18 @@ func (bundleHandler) survey(ctx context.Context, call lifecycle.Call, record *bu
 		return plan, err
 	}
 	err = call.Intend(ctx, state.intent(found))
+	if len(found.Lines) == 0 && same && complete && place != visit.Unknown {
+		return plan, err
+	}
+	if found.HasJobs || !state.FinishedJobs.IsNull() {
+		plan.FinishedJobs = unknown
+	}
 	switch {
 	case len(found.Lines) > 0:
 	case place == visit.Unknown:
 		// The plan at apply may find nothing to do, and then keeps the drift as it is.
 		plan = plan.changing(unknown)
 		plan.Drift = unknown
-		return plan, err
-	case same && complete:
 		return plan, err
 	default:
 		found.Lines = []string{"Only the state changes. Nothing is written to the cluster."}
@@ -129,7 +134,6 @@ func (m bundleModel) unknownIntent(record *bundle.Record, next, prior bundle.Spe
 func (m bundleModel) changing(changes types.String) bundleModel {
 	m.Status = types.StringValue(statusComplete)
 	m.Inventory = unknown
-	m.FinishedJobs = unknown
 	m.Changes = changes
 	m.Drift = types.StringNull()
 	return m

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
 )
 
@@ -63,10 +64,7 @@ func (bundleHandler) Schema() schema.Schema {
 		Computed: true, Sensitive: true,
 		MarkdownDescription: "The applied objects, as a JSON object of import ids and UIDs. It is marked sensitive only to keep plans short.",
 	}
-	attributes["finished_jobs"] = schema.StringAttribute{
-		Computed: true, Sensitive: true,
-		MarkdownDescription: "The provider's record of the Jobs with a time to live, which are not run again once they are gone. Its format may change.",
-	}
+	attributes["finished_jobs"] = result("The provider's record of the Jobs with a time to live, which are not run again once they are gone. Its format may change.")
 	return schema.Schema{
 		MarkdownDescription: "Manages a whole YAML bundle. It applies the objects server-side in dependency order, " +
 			"adopts those that exist, and prunes those that leave the body.",
@@ -105,7 +103,7 @@ func moveFinishedJobs(state packing.State) {
 	for id, entry := range inventory {
 		if uid, digest, ran := strings.Cut(entry, " ran "); ran {
 			inventory[id] = uid
-			jobs[id] = object.Digest(digest)
+			jobs[id] = track.Open(track.Stored{UID: uid}).Salted(object.Digest(digest))
 		}
 	}
 	if len(jobs) > 0 {

@@ -35,7 +35,7 @@ func TestAWaitRecordsItsMatchesAndThenMakesNoRequest(t *testing.T) {
 	w.Put(providertest.Documents(labelled("b", "up"), labelled("a", "up"), configMap("other", "{}")))
 	selection := "label_selector = \"app in (web)\"\nmin_count = 2\nfields = { \"data.state\" = \"^up$\" }"
 	w.Config(waitOn("v1 ConfigMap", selection)).Apply()
-	same(w, "the requests", len(w.Requests()), 1)
+	same(w, "the requests, with that for the cluster's identity", len(w.Requests()), 1+1)
 	same(w, "the first", w.Attribute(theWait, "objects.0.metadata.name"), "a")
 	same(w, "the second", w.Attribute(theWait, "objects.1.metadata.name"), "b")
 	same(w, "a third", w.Attribute(theWait, "objects.2"), "null")

@@ -28,6 +28,12 @@ func (s *Server) PlanResourceChange(ctx context.Context, request *tfprotov6.Plan
 	if err != nil {
 		return nil, err
 	}
+	if isNull(request.PriorState) && !stored.isBound() {
+		// The plan for a tainted resource is that of a create, and is all that its delete half gets.
+		if eng, err := s.engine(request.TypeName); err == nil {
+			stored.Identity = eng.Cluster().Address()
+		}
+	}
 	response.PlannedPrivate = stored.into(response.PlannedPrivate)
 	return response, nil
 }

@@ -90,8 +90,9 @@ func (s *Server) locate(ctx context.Context, eng *engine.Engine, stored record, 
 		return visit.Same, err
 	}
 	if at := slices.IndexFunc(response.Diagnostics, isError); at >= 0 {
-		failure := response.Diagnostics[at]
-		return visit.Same, &explain.Problem{Summary: failure.Summary, Detail: board.Scrub(failure.Detail)}
+		return visit.Same, explain.Problemf("Cannot tell whose objects the cluster has",
+			"The provider may be connected to another cluster than this %s was applied to, so nothing was changed. %s",
+			read.TypeName, board.Scrub(response.Diagnostics[at].Detail))
 	}
 	return s.judge(ctx, eng, stored, v.Findings())
 }

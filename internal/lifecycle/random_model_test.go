@@ -10,19 +10,47 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
 )
 
-// ownedObjects are what the random run manages, from two stages of a bundle's order.
+const widgets = "@ns.example.com/v1 Widget "
+
+// ownedObjects are what the random run moves between resources, from four stages of a bundle's order.
 var ownedObjects = []string{
-	"v1 ServiceAccount a", "v1 ServiceAccount b", "v1 Secret c", "v1 Secret d",
-	"v1 ConfigMap e", "v1 ConfigMap f", "v1 ConfigMap g", "v1 ConfigMap h",
+	"v1 ServiceAccount a", "v1 ServiceAccount b", "v1 Secret c", "v1 Secret d", "v1 ConfigMap e", "v1 ConfigMap f",
+	"v1 PersistentVolumeClaim p", "v1 PersistentVolumeClaim q", widgets + "w", theExtraNamespace,
+}
+
+// countedObjects belong to one resource with count.
+var countedObjects = []string{"v1 PersistentVolumeClaim c0", "v1 ConfigMap c1", widgets + "c2", "v1 ConfigMap c3"}
+
+var managedObjects = slices.Concat(ownedObjects, countedObjects)
+
+func kindOf(name string) string { return strings.Fields(name)[1] }
+
+func holdsData(name string) bool {
+	return slices.Contains([]string{"PersistentVolumeClaim", "Widget", "Namespace"}, kindOf(name))
 }
 
 func documentFor(name string) string {
 	parts := strings.Fields(name)
 	content := "data: {key: b25l}"
-	if parts[1] == "ServiceAccount" {
+	switch kindOf(name) {
+	case "Namespace":
+		return extraNamespace
+	case "ServiceAccount":
 		content = "automountServiceAccountToken: false"
+	case "PersistentVolumeClaim":
+		content = "spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"
+	case "Widget":
+		content = ""
 	}
-	return fmt.Sprintf(`{apiVersion: v1, kind: %s, metadata: {name: %s, namespace: "@ns"}, %s}`, parts[1], parts[2], content)
+	return fmt.Sprintf(`{apiVersion: %q, kind: %s, metadata: {name: %s, namespace: "@ns"}, %s}`, parts[0], parts[1], parts[2], content)
+}
+
+func documentsFor(names []string) []string {
+	documents := make([]string, len(names))
+	for i, name := range names {
+		documents[i] = documentFor(name)
+	}
+	return documents
 }
 
 // placement is one resource of the configuration. Without objects it is left out.
@@ -34,16 +62,18 @@ type placement struct {
 
 func (p *placement) address() string { return p.family.Address(p.name) }
 
-// arrangement is a configuration that changes at random: two bundles, and at most one single resource for each object.
+// arrangement is a configuration that changes at random: two bundles, at most one single resource
+// for each object, and a list of objects under count.
 type arrangement struct {
 	random  *rand.Rand
 	bundles [2]*placement
 	singles map[string]*placement
+	counted []string
 	names   int
 }
 
 func newArrangement(random *rand.Rand) *arrangement {
-	a := &arrangement{random: random, singles: map[string]*placement{}}
+	a := &arrangement{random: random, singles: map[string]*placement{}, counted: slices.Clone(countedObjects)}
 	for i := range a.bundles {
 		a.bundles[i] = &placement{family: providertest.Bundle, name: a.newName()}
 	}
@@ -51,6 +81,20 @@ func newArrangement(random *rand.Rand) *arrangement {
 		a.share(name)
 	}
 	return a
+}
+
+func (a *arrangement) clone() *arrangement {
+	cloneOne := func(p *placement) *placement {
+		return &placement{family: p.family, name: p.name, objects: slices.Clone(p.objects)}
+	}
+	copied := *a
+	copied.bundles = [2]*placement{cloneOne(a.bundles[0]), cloneOne(a.bundles[1])}
+	copied.counted = slices.Clone(a.counted)
+	copied.singles = map[string]*placement{}
+	for name, p := range a.singles {
+		copied.singles[name] = cloneOne(p)
+	}
+	return &copied
 }
 
 func (a *arrangement) newName() string {
@@ -64,6 +108,10 @@ func (a *arrangement) resources() []*placement {
 	for _, name := range slices.Sorted(maps.Keys(a.singles)) {
 		all = append(all, a.singles[name])
 	}
+	// To a provider, the instances of a count are resources whose addresses go by position.
+	for i, name := range a.counted {
+		all = append(all, &placement{family: providertest.ClientSide, name: fmt.Sprint("count", i), objects: []string{name}})
+	}
 	return slices.DeleteFunc(all, func(p *placement) bool { return len(p.objects) == 0 })
 }
 
@@ -73,6 +121,10 @@ func (a *arrangement) holders(name string) []*placement {
 
 // change makes one edit, of the kind that a user makes while refactoring.
 func (a *arrangement) change() {
+	if a.random.IntN(6) == 0 {
+		a.shift()
+		return
+	}
 	name := ownedObjects[a.random.IntN(len(ownedObjects))]
 	holders := a.holders(name)
 	if len(holders) == 0 {
@@ -96,6 +148,16 @@ func (a *arrangement) change() {
 	}
 }
 
+// shift takes an object out of the count, or puts one in at any position.
+func (a *arrangement) shift() {
+	name := countedObjects[a.random.IntN(len(countedObjects))]
+	if at := slices.Index(a.counted, name); at >= 0 {
+		a.counted = slices.Delete(a.counted, at, at+1)
+		return
+	}
+	a.counted = slices.Insert(a.counted, a.random.IntN(len(a.counted)+1), name)
+}
+
 // share adds an object to a bundle, or gives it a new single resource.
 func (a *arrangement) share(name string) {
 	choice := a.random.IntN(len(a.bundles) + 1)
@@ -113,14 +175,15 @@ func (a *arrangement) share(name string) {
 func (a *arrangement) blocks(broken *placement, refused string) []string {
 	var blocks []string
 	for _, p := range a.resources() {
-		var documents []string
-		for _, name := range p.objects {
-			documents = append(documents, documentFor(name))
-		}
+		documents := documentsFor(p.objects)
 		if p == broken {
 			documents = append(documents, refused)
 		}
-		blocks = append(blocks, p.family.Resource(p.name, providertest.Documents(documents...)))
+		var prunes string
+		if p == a.bundles[0] {
+			prunes = `also_prune = ["PersistentVolumeClaim", "Namespace"]`
+		}
+		blocks = append(blocks, p.family.Resource(p.name, providertest.Documents(documents...), prunes))
 	}
 	return blocks
 }

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
@@ -18,7 +19,7 @@ import (
 
 var (
 	ownershipSeed   = flag.Uint64("ownership.seed", 1, "seed of the random ownership run")
-	ownershipRounds = flag.Int("ownership.rounds", 6, "number of rounds of the random ownership run")
+	ownershipRounds = flag.Int("ownership.rounds", 10, "number of rounds of the random ownership run")
 )
 
 // roundsPerSeed splits a long run into short ones, which run side by side and are quick to repeat.
@@ -33,12 +34,16 @@ type ownershipRun struct {
 	proxy  *testcluster.Proxy
 	random *rand.Rand
 	config *arrangement
+	// accepted is the last configuration whose plan was not refused.
+	accepted *arrangement
+	// elsewhere has objects of all the same names, on another cluster.
+	elsewhere *kubetest.Scope
 	// untouched maps each unmanaged object to its resourceVersion.
 	untouched map[string]string
 	// adopted holds what a bundle may have adopted in a first apply that failed. It may stay when nobody wants it.
 	adopted map[string]bool
 
-	failures, kills, forgotten int
+	failures, kills, forgotten, refusals, rivals, swaps int
 }
 
 // The seed fixes the configurations and the faults. The order in which resources are applied is left to chance.
@@ -59,6 +64,12 @@ func runOwnership(t *testing.T, seed uint64, rounds int) {
 		w: w, proxy: w.Proxy(), random: random, config: newArrangement(random),
 		untouched: map[string]string{}, adopted: map[string]bool{},
 	}
+	run.accepted = run.config.clone()
+	run.elsewhere = secondCluster(w, widgetDefinition("Namespaced"))
+	w.Put(widgetDefinition("Namespaced"))
+	awaitWidgets(w.Scope)
+	awaitWidgets(run.elsewhere)
+	run.elsewhere.Put(providertest.Documents(documentsFor(managedObjects)...))
 	for _, name := range unmanagedObjects {
 		w.Put(documentFor(name))
 		run.untouched[name] = w.Require(name).ResourceVersion()
@@ -70,28 +81,37 @@ func runOwnership(t *testing.T, seed uint64, rounds int) {
 	w.Destroy()
 	run.config = &arrangement{bundles: [2]*placement{{}, {}}}
 	run.check()
-	t.Logf("seed %d: %d rounds, %d failed applies, %d kills, %d claims cleared by hand",
-		seed, rounds, run.failures, run.kills, run.forgotten)
+	t.Logf("seed %d: %d rounds, %d refused plans, %d failed applies, %d kills, %d runs beside another, %d swaps of the cluster, %d claims cleared by hand",
+		seed, rounds, run.refusals, run.failures, run.kills, run.rivals, run.swaps, run.forgotten)
 }
 
 // round ends with an apply that succeeds. Others may fail or be killed before it.
 func (r *ownershipRun) round() {
 	for r.random.IntN(4) == 0 {
 		r.refactor()
-		r.failApply()
+		r.keepingData(r.failApply)
 	}
 	r.refactor()
-	r.w.Config(r.config.blocks(nil, "")...)
-	if r.random.IntN(3) == 0 {
-		r.killApply()
-	}
 	r.w.T.Log("apply:", r.config)
-	r.finish(r.w.Run())
-	r.check()
-	// A single resource adds its claim one apply after a bundle has joined it. Not every user runs that apply.
-	if r.random.IntN(2) == 0 {
-		r.w.Converges()
+	r.keepingData(func() {
+		switch r.random.IntN(3) {
+		case 0:
+			r.killApply()
+			r.finish(r.w.Run())
+		case 1:
+			r.finish(r.runBesideAnother())
+		default:
+			r.finish(r.w.Run())
+		}
 		r.check()
+		// A single resource adds its claim one apply after a bundle has joined it. Not every user runs that apply.
+		if r.random.IntN(2) == 0 {
+			r.w.Converges()
+			r.check()
+		}
+	})
+	if r.random.IntN(3) == 0 {
+		r.swapCluster()
 	}
 }
 
@@ -106,16 +126,29 @@ func (r *ownershipRun) finish(result providertest.Result) {
 	for _, p := range r.config.resources() {
 		if strings.Contains(result.Errors, "("+p.address()+")") && r.w.Get(p.objects[0]) != nil {
 			r.w.T.Log("import:", p.name)
-			r.w.Import(p.address(), manifestID(p.objects[0]))
+			r.w.Import(p.address(), r.w.Ref(p.objects[0]).Scoped(kindOf(p.objects[0]) != "Namespace").ID())
 		}
 	}
 	r.w.Apply()
 }
 
+// refactor edits the configuration. Like a user, it takes back an edit whose plan is refused, and makes another.
 func (r *ownershipRun) refactor() {
-	for range 1 + r.random.IntN(4) {
-		r.config.change()
+	const tries = 20
+	for range tries {
+		for range 1 + r.random.IntN(4) {
+			r.config.change()
+		}
+		plan := r.w.Config(r.config.blocks(nil, "")...).TryPlan()
+		if plan.Errors == "" {
+			r.accepted = r.config.clone()
+			return
+		}
+		same(r.w, "the number of other errors", strings.Count(plan.Errors, "Error: ")-strings.Count(plan.Errors, "Error: "+dataRefusal), 0)
+		r.refusals++
+		r.config = r.accepted.clone()
 	}
+	r.w.T.Fatalf("%d edits in a row were refused:\n%s", tries, r.w.TryPlan().Errors)
 }
 
 func (r *ownershipRun) failApply() {
@@ -161,14 +194,13 @@ func (r *ownershipRun) killApply() {
 // clearForgottenClaims does as the guide says for a bundle that is in no state. That is what a first
 // apply leaves if it is killed after its last write, when nothing in the cluster tells it from a success.
 func (r *ownershipRun) clearForgottenClaims() {
-	known := []string{claims.Single, claims.Unfinished}
-	for _, address := range r.w.Addresses() {
-		known = append(known, r.w.Attribute(address, "id"))
-	}
+	known := append(r.bundleIDs(), claims.Single, claims.Unfinished)
 	marks := map[string]claims.Claims{}
 	for _, name := range ownedObjects {
 		marks[name] = claims.Of(r.w.Get(name))
-		known = append(known, marks[name].Creating...)
+		for _, attempt := range marks[name].Attempts() {
+			known = append(known, attempt.ID)
+		}
 	}
 	for name, found := range marks {
 		for _, id := range marks[name].Holders {
@@ -183,7 +215,7 @@ func (r *ownershipRun) clearForgottenClaims() {
 }
 
 func (r *ownershipRun) check() {
-	for _, name := range ownedObjects {
+	for _, name := range managedObjects {
 		live := r.w.Get(name)
 		switch {
 		case len(r.config.holders(name)) > 0:
@@ -191,6 +223,7 @@ func (r *ownershipRun) check() {
 			delete(r.adopted, name)
 		case live == nil:
 			delete(r.adopted, name)
+		case r.mayBeLeft(name, live):
 		case !r.adopted[name]:
 			r.w.T.Fatalf("%s is left, with the marks %+v", name, claims.Of(live))
 		}

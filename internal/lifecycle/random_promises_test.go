@@ -23,7 +23,11 @@ func (r *ownershipRun) checkPlanCameTrue(result providertest.Result) {
 }
 
 func (r *ownershipRun) checkLine(result providertest.Result, id, verb, subject string) {
-	live := r.w.Get("v1 " + subject)
+	apiVersion := "v1 "
+	if strings.HasPrefix(subject, "Widget ") {
+		apiVersion = "@ns.example.com/v1 "
+	}
+	live := r.w.Get(apiVersion + subject)
 	held := claims.Of(live).Has(id)
 	var happened bool
 	switch verb {
@@ -35,7 +39,7 @@ func (r *ownershipRun) checkLine(result providertest.Result, id, verb, subject s
 		saidOtherwise := strings.Contains(result.Warnings, subject+": ")
 		// Another resource may have made it anew, in which case the plan has warned of that.
 		madeAnew := strings.Contains(result.Warnings, "  "+subject+"\n")
-		happened = !held && (live == nil || saidOtherwise || madeAnew)
+		happened = live.Terminating() || !held && (live == nil || saidOtherwise || madeAnew)
 	}
 	if !happened {
 		r.w.T.Fatalf("the plan said %s %s, and the object has the marks %+v:\n%s", verb, subject, claims.Of(live), result.Text())

@@ -70,7 +70,11 @@ func TestDeleteCountsContents(t *testing.T) {
 		crd := "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: things." + group + "}, " +
 			"spec: {group: " + group + ", scope: Namespaced, names: {kind: Thing, plural: things}, " +
 			"versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}"
-		w.Config(f.Resource("crd", crd), f.Resource("ns", "{apiVersion: v1, kind: Namespace, metadata: {name: "+inner+"}}")).Apply()
+		var despiteObjects string
+		if f == providertest.Bundle {
+			despiteObjects = `also_prune = ["CustomResourceDefinition"]`
+		}
+		w.Config(f.Resource("crd", crd, despiteObjects), f.Resource("ns", "{apiVersion: v1, kind: Namespace, metadata: {name: "+inner+"}}")).Apply()
 		for _, name := range strings.Fields("a b c") {
 			w.Put("{apiVersion: v1, kind: Secret, metadata: {name: " + name + ", namespace: " + inner + "}}")
 			w.Put("{apiVersion: " + group + "/v1, kind: Thing, metadata: {name: " + name + ", namespace: " + w.Namespace + "}}")

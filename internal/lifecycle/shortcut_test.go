@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // situation is something that happens to the resource x after its apply.
@@ -40,10 +41,10 @@ func driftIntoState(w *workspace, _ string) {
 
 // setInRecord changes a field of the record, whose names are part of the state format.
 func setInRecord(w *workspace, address, name string, value any) {
-	var private map[string]map[string]any
+	var private object.Object
 	w.Check(json.Unmarshal(w.Private(address), &private))
-	record, found := private["kubemux"]["record"].(map[string]any)
-	same(w, "whether private state has a record", found, true)
+	record := private.Map("kubemux", "record")
+	same(w, "whether private state has a record", record != nil, true)
 	record[name] = value
 	w.SetPrivate(address, kubetest.Must(json.Marshal(private))(w.T))
 }

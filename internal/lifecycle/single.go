@@ -189,5 +189,6 @@ func (s single[Model]) Delete(ctx context.Context, call Call, state Model) error
 		return err
 	}
 	options.TakenOver = r.Record.TakenOver()
+	options.SharedWith = r.Record.SharedWith()
 	return eng.Delete(ctx, s.Ref(r, state), *options)
 }

@@ -155,7 +155,8 @@ func TestAnOrdinaryEditCostsNoFurtherRequest(t *testing.T) {
 		w.Requests()
 		configure(w, f, app{container: "image: two" + defaultsAndSpellings + listOf(envA)}, noWait).Apply()
 		same(w, "the number of writes of an edit", writes(w), 1)
-		same(w, "the number of requests of an edit and its plan", len(w.Last), 3)
+		// A refresh, a read and a write, and the one request by which each apply knows its cluster.
+		same(w, "the number of requests of an edit and its plan", len(w.Last), 3+1)
 		w.Holds(theDeployment, theImage, "two", theEnv, listOf(envA))
 		w.Settles()
 		same(w, "the number of requests of an empty plan", len(w.Last), 1)

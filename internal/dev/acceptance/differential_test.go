@@ -200,7 +200,13 @@ func compareDataSources(w *acctest.Test, config string) {
 	reader.UseIncumbents(toolchain.Hashicorp3)
 	theirs := read()
 	reader.UseKubemux()
-	noDifference(w, "the data sources", theirs, read())
+	ours := read()
+	const added = "cluster_id"
+	if version := ours.Map("kubernetes_server_version.example"); version != nil {
+		same(w, added, version.String(added), w.UID("v1 Namespace kube-system"))
+		delete(version, added)
+	}
+	noDifference(w, "the data sources", theirs, ours)
 }
 
 // withoutEmpty drops the empty values, which the added attributes have.

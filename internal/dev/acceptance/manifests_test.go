@@ -188,7 +188,8 @@ func TestAnObjectOverTheLimitsIsRefusedAtPlan(t *testing.T) {
 func TestANameCannotAddressAnotherObject(t *testing.T) {
 	inBoth(t, func(w *acctest.Test, f family) {
 		w.Config(f.of("x", configMap(`"../secrets/x"`, "{}"))).Fails("apply").Has("a name or namespace may not")
-		same(w, "requests", len(w.Requests()), 0)
+		w.Requests()
+		same(w, "requests", w.Asked().Text, "get /api/v1/namespaces/kube-system\n")
 		const odd = "rbac.authorization.k8s.io/v1 ClusterRole @ns:a?b#c"
 		w.Config(f.of("x", `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: "@ns:a?b#c"}}`)).Converges()
 		w.Holds(odd, "metadata.name", "@ns:a?b#c")

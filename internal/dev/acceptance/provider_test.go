@@ -70,7 +70,8 @@ func TestAClusterFromTheSameApplyNeedsOneApply(t *testing.T) {
 			input            = { host = "https://%s", token = %q }
 			triggers_replace = %q
 		}
-		`, w.Cluster.Address, w.User.Token, revision) + inBothProviders("host = terraform_data.cluster.output.host\ntoken = terraform_data.cluster.output.token")
+		`, w.Cluster.Address, w.User.Token, revision) + inBothProviders(fmt.Sprintf(
+			"host = terraform_data.cluster.output.host\ntoken = terraform_data.cluster.output.token\ncluster_ca_certificate = %q", w.Cluster.Certificate))
 		w.File("crd.yaml", widgets(20_000))
 		return w.Config(oneOfEach, manifest.from("crd", crdFile), manifest.of("x", widget("{size: 1}"), "depends_on = [kubernetes_manifest.crd]"))
 	}
@@ -78,8 +79,11 @@ func TestAClusterFromTheSameApplyNeedsOneApply(t *testing.T) {
 	same(w, "requests of the plan", len(w.Requests()), 0)
 	w.Do("apply", "plan")
 	w.Settles()
-	config("two").Do("plan").Does(actions{"terraform_data.cluster": "replaced"})
+	config("two").Do("plan", "-out=plan").Has("Plan: 1 to add, 5 to change, 1 to destroy")
 	same(w, "requests of the plan", len(w.Requests()), 0)
+	w.Do("apply", "plan")
+	w.WroteNothing()
+	w.Settles()
 	same(w, "requests to the other server", decoy.Injected.Load(), 0)
 }
 

@@ -103,7 +103,7 @@ func TestKubectlStateIsTakenOverAndGivenBack(t *testing.T) {
 	w.Config(`data "kubectl_file_documents" "all" { content = file("bundle.yaml") }
 	data "kubectl_server_version" "now" {}
 	resource "kubectl_server_version" "then" {}
-	output "read" { value = [data.kubectl_file_documents.all, data.kubectl_server_version.now] }`,
+	output "read" { value = [data.kubectl_file_documents.all, { for name, value in data.kubectl_server_version.now : name => value if name != "cluster_id" }] }`,
 		// The incumbent's wait hangs if the Deployment is ready before it begins.
 		kubectl.from("each", "each.value", "for_each = data.kubectl_file_documents.all.manifests", "wait_for_rollout = false"),
 		kubectl.from("crd", crdFile, "server_side_apply = true", "force_new = true")).Apply()

@@ -17,30 +17,46 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 )
 
-var shared struct {
+// lazyCluster is started by the first test that needs it.
+type lazyCluster struct {
 	once    sync.Once
 	cluster *testcluster.Cluster
 	err     error
 }
 
-// Main runs a package's tests, and stops the shared cluster if one of them started it.
+var shared, second lazyCluster
+
+func (c *lazyCluster) get(t testing.TB) *testcluster.Cluster {
+	t.Helper()
+	c.once.Do(func() { c.cluster, c.err = testcluster.Start(context.Background(), testcluster.Options{}) })
+	return Must(c.cluster, c.err)(t)
+}
+
+func (c *lazyCluster) stop() {
+	if c.cluster != nil {
+		c.cluster.Stop()
+	}
+}
+
+// Main runs a package's tests, and stops the clusters that they have shared.
 func Main(m *testing.M) int {
 	// The engine logs each request.
 	log.SetOutput(io.Discard)
-	status := m.Run()
-	if shared.cluster != nil {
-		shared.cluster.Stop()
-	}
-	return status
+	defer shared.stop()
+	defer second.stop()
+	return m.Run()
 }
 
-// Shared returns the package's cluster. The first call starts it.
+// Shared returns the package's cluster.
 func Shared(t testing.TB) *testcluster.Cluster {
 	t.Helper()
-	shared.once.Do(func() {
-		shared.cluster, shared.err = testcluster.Start(context.Background(), testcluster.Options{})
-	})
-	return Must(shared.cluster, shared.err)(t)
+	return shared.get(t)
+}
+
+// Second returns another cluster that the package's tests share.
+func Second(t testing.TB) *testcluster.Cluster {
+	t.Helper()
+	return second.get(t)
 }
 
 // Must returns a function that ends the test on an error, and else returns the value beside it.
@@ -82,6 +98,14 @@ func On(t *testing.T, cluster *testcluster.Cluster) *Scope {
 	s := &Scope{T: t, Cluster: cluster, User: cluster.NewAdmin(), Namespace: fmt.Sprintf("t%03dx", scopes.Add(1))}
 	s.Put(`{apiVersion: v1, kind: Namespace, metadata: {name: "@ns"}}`)
 	return s
+}
+
+// Twin returns a scope with the same namespace on another cluster.
+func (s *Scope) Twin(cluster *testcluster.Cluster) *Scope {
+	s.T.Helper()
+	twin := &Scope{T: s.T, Cluster: cluster, User: cluster.NewAdmin(), Namespace: s.Namespace}
+	twin.Put(`{apiVersion: v1, kind: Namespace, metadata: {name: "@ns"}}`)
+	return twin
 }
 
 // Check ends the test on an error.

@@ -1,6 +1,8 @@
 package providertest
 
 import (
+	"slices"
+
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/zclconf/go-cty/cty"
 )
@@ -15,6 +17,8 @@ func (w *Workspace) plan(result *Result, config configuration) state {
 	if result.Errors != "" {
 		return nil
 	}
+	p.noRefresh = w.NoRefresh
+	p.replace = w.replace
 	refreshed := state{}
 	steps := map[string]step{}
 	add := func(address string) {
@@ -73,8 +77,8 @@ func (p *process) upgradeAndRead(address string, stored instance) (instance, boo
 		return stored, true
 	}
 	upgraded, ok := p.upgrade(address, stored)
-	if !ok {
-		return stored, false
+	if !ok || p.noRefresh {
+		return upgraded, ok
 	}
 	return p.read(address, upgraded)
 }
@@ -130,6 +134,9 @@ func (p *process) planResource(address string, prior instance) (Change, cty.Valu
 		change.Action = Replace
 	} else {
 		change, ok = p.planChange(address, prior, config)
+	}
+	if change.Action != Create && slices.Contains(p.replace, address) {
+		change.Action = Replace
 	}
 	if !ok || change.Action != Replace {
 		return change, config, ok

@@ -25,6 +25,9 @@ type process struct {
 	config configuration
 	// known says whether unknown(x) gives x.
 	known bool
+	// noRefresh and replace are the options of a plan.
+	noRefresh bool
+	replace   []string
 	// killed says that no answer of the provider arrives any more.
 	killed atomic.Bool
 

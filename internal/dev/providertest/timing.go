@@ -17,6 +17,22 @@ func (w *Workspace) RunInOrder(addresses ...string) Result {
 	return w.Run()
 }
 
+// RunSaved is Run with a saved plan, and something that happens before that is applied.
+func (w *Workspace) RunSaved(meanwhile func()) Result {
+	w.T.Helper()
+	w.afterPlan = meanwhile
+	defer func() { w.afterPlan = nil }()
+	return w.Run()
+}
+
+// RunReplacing is Run with -replace.
+func (w *Workspace) RunReplacing(addresses ...string) Result {
+	w.T.Helper()
+	w.replace = addresses
+	defer func() { w.replace = nil }()
+	return w.Run()
+}
+
 // ahead names the steps that RunInOrder puts before a resource's.
 func (w *Workspace) ahead(address string) []string {
 	return w.order[:max(slices.Index(w.order, address), 0)]

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -31,12 +32,14 @@ func Main(m *testing.M, retryTimeout time.Duration) int {
 	return kubetest.Main(m)
 }
 
+var ownVariables = []string{"KUBECONFIG", "KUBEMUX_STATE_STORAGE", "KUBEMUX_ALLOW_DELETE", "KUBEMUX_ACCEPT_CLUSTER", "KUBEMUX_FORGET_UNREACHABLE"}
+
 // setEnvironment also drops the variables that could point the provider at a developer's own cluster.
 func setEnvironment(retryTimeout time.Duration) error {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		readByProvider := strings.HasPrefix(name, "KUBE_") || strings.HasPrefix(name, "KUBECTL_") ||
-			name == "KUBECONFIG" || name == "KUBEMUX_STATE_STORAGE"
+			slices.Contains(ownVariables, name)
 		if !readByProvider {
 			continue
 		}
@@ -54,6 +57,8 @@ type Workspace struct {
 	// Provider is a provider block that each later call of Config includes.
 	// Unless the block names a host or a kubeconfig, the provider connects as the scope's user.
 	Provider string
+	// NoRefresh plans as -refresh=false does.
+	NoRefresh bool
 
 	address    string
 	kubeconfig string
@@ -63,6 +68,10 @@ type Workspace struct {
 	state   state
 	// order lists resources that an apply takes one at a time.
 	order []string
+	// replace lists the resources that a plan is told to replace.
+	replace []string
+	// afterPlan runs between a plan and its apply.
+	afterPlan func()
 	// beforeApply is given the provider that is about to carry out a plan.
 	beforeApply func(*process)
 }
@@ -94,6 +103,12 @@ func (w *Workspace) Config(parts ...string) *Workspace {
 
 // Through sends the provider's requests to another address.
 func (w *Workspace) Through(address string) { w.address = address }
+
+// Connect points the provider, and the test's own checks, at the cluster of another scope.
+func (w *Workspace) Connect(scope *kubetest.Scope) {
+	w.Scope = scope
+	w.address = scope.Cluster.Address
+}
 
 // Proxy puts a fault-injecting proxy before the cluster.
 func (w *Workspace) Proxy() *testcluster.Proxy {
@@ -133,6 +148,9 @@ func (w *Workspace) planAndApply(config configuration) Result {
 		return result
 	}
 	w.state = refreshed
+	if w.afterPlan != nil {
+		w.afterPlan()
+	}
 	w.apply(&result, config)
 	return result
 }

@@ -115,6 +115,7 @@ func (r remover) removeOne(ctx context.Context, m *member, options engine.Delete
 		}
 		return err
 	}
+	options.SharedWith = m.record.SharedWith()
 	if r.spec.looksInto(ref) {
 		options.Keep = func(ctx context.Context, live object.Object) string {
 			reason := r.contents.reasonToKeep(ctx, ref, claims.Of(live).As(r.spec.ID).Adopted(r.spec.ID))

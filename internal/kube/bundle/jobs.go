@@ -90,7 +90,7 @@ func (m *member) isSpent(ctx context.Context, cluster track.Cluster, d Document)
 	return err == nil && (live == nil || live.Terminating()), err
 }
 
-// FinishedJobs maps the import id of each Job that counts as done once it is gone to the digest of its document.
+// FinishedJobs maps the import id of each Job that counts as done once it is gone to a salted digest of its document.
 // It is kept in public state: Terraform drops the private state of a tainted resource, and when a provider dies in an update.
 type FinishedJobs map[string]object.Digest
 
@@ -99,10 +99,27 @@ func (r *Record) FinishedJobs() FinishedJobs {
 	jobs := FinishedJobs{}
 	for _, m := range r.members {
 		if m.hasRun() {
-			jobs[m.ref.ID()] = m.digest
+			jobs[m.ref.ID()] = m.ranWith()
 		}
 	}
 	return jobs
+}
+
+// ranWith returns the member's entry in FinishedJobs.
+func (m *member) ranWith() object.Digest {
+	if m.digest == "" {
+		return m.listedDigest
+	}
+	return m.record.Salted(m.digest)
+}
+
+// recognizeJobs gives a digest to the Jobs that only FinishedJobs tells of, if their documents are as they ran.
+func (r *Record) recognizeJobs(all Documents) {
+	for key, m := range r.members {
+		if m.digest == "" && m.hasRun() && m.listedDigest == m.record.Salted(all[key].digest) {
+			m.digest = all[key].digest
+		}
+	}
 }
 
 // runs lists the Jobs that the next attempt must not run again.
@@ -110,7 +127,7 @@ func (r *Record) runs() []engine.Run {
 	var runs []engine.Run
 	for _, m := range r.members {
 		if m.hasRun() {
-			runs = append(runs, engine.Run{Ref: m.ref, UID: m.record.UID(), Digest: m.digest})
+			runs = append(runs, engine.Run{Ref: m.ref, UID: m.record.UID(), Digest: m.ranWith()})
 		}
 	}
 	return runs
@@ -120,9 +137,9 @@ func (r *Record) runs() []engine.Run {
 func (r *Record) inheritRuns(runs []engine.Run, all Documents) {
 	for _, run := range runs {
 		key := keyOf(run.Ref)
-		if all[key].digest == run.Digest {
-			record := track.Open(track.Stored{UID: run.UID})
-			r.members[key] = &member{record: record, ref: run.Ref, digest: run.Digest, expires: true, inherited: true}
+		record := track.Open(track.Stored{UID: run.UID})
+		if record.Salted(all[key].digest) == run.Digest {
+			r.members[key] = &member{record: record, ref: run.Ref, digest: all[key].digest, expires: true, inherited: true}
 		}
 	}
 }

@@ -23,6 +23,8 @@ type Plan struct {
 	Shares, Forgets []object.Ref
 	// Holds are the members that stay in the bundle, as far as they may hold data.
 	Holds []object.Ref
+	// HasJobs says that the bundle has a Job, so that an apply may change FinishedJobs.
+	HasJobs bool
 	// Unstable says that some lines come from the cluster, and may differ when the plan is made again at apply.
 	Unstable bool
 
@@ -41,6 +43,7 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 	}
 	all := sorted.objects
 	r.rekey(all)
+	r.recognizeJobs(all)
 	next = r.recall(next, prior)
 	next.warnOfIdleRules(ctx)
 	keys := keysOf(inBatches(all.refs(), sorted.waves))
@@ -52,6 +55,7 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 	}
 	plan := Plan{clusterScoped: r.clusterScoped(all)}
 	for i, key := range keys {
+		plan.HasJobs = plan.HasJobs || all[key].Ref().GroupKind() == "Job.batch"
 		if verdicts[i].Action == track.Update {
 			r.due = append(r.due, key)
 			plan.addWrite(r.applied(key), all[key], verdicts[i])

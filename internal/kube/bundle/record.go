@@ -56,6 +56,8 @@ type member struct {
 	failed  bool
 	// unrecorded marks a member that is known only from the inventory, since private state was lost.
 	unrecorded bool
+	// listedDigest is the entry in FinishedJobs that the member was opened with.
+	listedDigest object.Digest
 	// inherited marks a Job that is known only from an earlier attempt at the first apply.
 	inherited bool
 	// check is what this apply awaits the object for. It may be nil.
@@ -95,10 +97,11 @@ func Open(stored Stored, inventory Inventory, jobs FinishedJobs) *Record {
 		key := keyOf(refOf(id))
 		known, found := members[key]
 		if !found {
-			known = StoredMember{ID: id, Stored: track.Stored{UID: uid}, Digest: jobs[id], Expires: jobs[id] != ""}
+			known = StoredMember{ID: id, Stored: track.Stored{UID: uid}, Expires: jobs[id] != ""}
 		}
 		r.members[key] = known.open()
 		r.members[key].unrecorded = !found
+		r.members[key].listedDigest = jobs[id]
 	}
 	return r
 }

@@ -122,6 +122,11 @@ func (e *Engine) saveClaims(ctx context.Context, target cluster.Target, live obj
 	}
 	patch := object.Object{}
 	patch.Set(next.Annotations(), "metadata", "annotations")
+	for _, holder := range claims.Of(live).Holders {
+		if !next.Has(holder) {
+			e.ledger.entry(target.Ref()).left.Store(holder, true)
+		}
+	}
 	return e.patchPinned(ctx, target, live, types.MergePatchType, patch, cluster.Write{Manager: ClientSideManager})
 }
 

@@ -27,6 +27,8 @@ type DeleteOptions struct {
 	TakenOver *string
 	// EvenIfApplied is for a caller that has itself applied the object in this run.
 	EvenIfApplied bool
+	// SharedWith are the other holders that the plan saw. Data is deleted only if it is this run that has removed their claims.
+	SharedWith []string
 	// Keep, if set, has the last word. It returns a reason why the object must stay, or "".
 	Keep func(ctx context.Context, live object.Object) string
 	// Propagation is Background, Foreground, or empty for the kind's default.
@@ -82,6 +84,9 @@ func (e *Engine) spareIfWanted(ctx context.Context, target cluster.Target, live 
 	}
 	wanted := e.ledger.entry(target.Ref()).wanted.Load() && !options.EvenIfApplied
 	reason := reasonToSpare(live, options, wanted)
+	if reason == "" && e.lostClaimSincePlan(target.Ref(), options) {
+		reason = "the plan said that it stays for another resource, which has let go of it since. It stays in the cluster all the same."
+	}
 	if reason == "" && options.Keep != nil && !live.Terminating() {
 		reason = options.Keep(ctx, live)
 	}
@@ -89,6 +94,15 @@ func (e *Engine) spareIfWanted(ctx context.Context, target cluster.Target, live 
 		return false, nil
 	}
 	return true, e.spare(ctx, target, live, options, reason)
+}
+
+// lostClaimSincePlan reports whether another run has removed a claim on which the plan has counted to keep data.
+func (e *Engine) lostClaimSincePlan(ref object.Ref, options DeleteOptions) bool {
+	leftElsewhere := func(holder string) bool {
+		_, leftHere := e.ledger.entry(ref).left.Load(holder)
+		return !leftHere
+	}
+	return MayHoldData(ref) && slices.ContainsFunc(options.SharedWith, leftElsewhere)
 }
 
 // deletePinned sends a delete that holds only for the reading of the object whose marks were checked.

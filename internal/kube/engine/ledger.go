@@ -38,6 +38,8 @@ type entry struct {
 	written, created atomic.Bool
 	// deleted is the object as it was when this run deleted it.
 	deleted atomic.Pointer[object.Object]
+	// left holds the holders whose claims this run has removed.
+	left sync.Map
 	// single says that a resource other than a bundle has applied it.
 	single atomic.Bool
 	// patches are the records of the patches that this run has applied. They belong to whoever has the turn.
@@ -95,7 +97,7 @@ type Handover struct {
 	Runs []Run
 }
 
-// Run is a Job that was applied, with the digest of its document.
+// Run is a Job that was applied, with a salted digest of its document.
 type Run struct {
 	Ref    object.Ref
 	UID    string

@@ -14,6 +14,9 @@ func (r *Record) Unclaimed() bool { return r.stored.Unclaimed }
 // Shared reports whether another resource held the object too when last seen.
 func (r *Record) Shared() bool { return r.stored.Shared }
 
+// SharedWith returns those others.
+func (r *Record) SharedWith() []string { return r.stored.SharedWith }
+
 // FoundThere reports whether the bundle adopted the object.
 func (r *Record) FoundThere() bool { return r.stored.FoundThere }
 
@@ -43,6 +46,10 @@ func (r *Record) noteClaims(b Body, live object.Object) {
 	r.stored.Unclaimed = claims.Of(live).Missing(holder)
 	found := claims.Of(live).As(holder)
 	r.stored.Shared = len(found.Others(holder)) > 0
+	r.stored.SharedWith = nil
+	if r.stored.Shared {
+		r.stored.SharedWith = found.Others(holder)
+	}
 	r.stored.FoundThere = found.Adopted(holder)
 	r.stored.KeptByPolicy = claims.KeptByPolicy(live)
 	r.stored.KeptBySyncOption = claims.KeptBySyncOption(live)

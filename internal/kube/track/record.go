@@ -64,6 +64,8 @@ type Stored struct {
 	Unclaimed  bool `json:"unclaimed,omitempty"`
 	Shared     bool `json:"shared,omitempty"`
 	FoundThere bool `json:"found_there,omitempty"`
+	// SharedWith names the other holders.
+	SharedWith []string `json:"shared_with,omitempty"`
 	// KeptByPolicy and KeptBySyncOption say that an annotation of Helm or Argo CD keeps a bundle from deleting the object.
 	KeptByPolicy     bool `json:"kept_by_policy,omitempty"`
 	KeptBySyncOption bool `json:"kept_by_sync_option,omitempty"`
