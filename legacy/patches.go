@@ -176,6 +176,11 @@ func (p patch) refresh(ctx context.Context, eng *engine.Engine, d *schema.Resour
 		return err
 	}
 	visit.Saw(ctx, "", live)
+	if live == nil && visit.PlaceOf(ctx).Elsewhere() {
+		// The apply that fills this cluster makes the object, and must then patch it.
+		d.SetId("")
+		return nil
+	}
 	if live == nil {
 		notice.Warn(ctx, "Object not found", fmt.Sprintf(
 			"%s: the object whose fields this resource manages is gone. Create it again, or remove the resource.", p.ref(values)))

@@ -41,7 +41,7 @@ func decide(e evidence) (visit.Place, error) {
 
 // isForeign is false for what came with a cluster that the apply under way has made, or was put there since.
 func (e evidence) isForeign(namesake visit.Namesake) bool {
-	isNewerThanPlan := !e.stored.Skipped.IsZero() && namesake.Created.After(e.stored.Skipped)
+	isNewerThanPlan := !e.stored.Skipped.IsZero() && !namesake.Created.Before(e.stored.Skipped)
 	return !isNewerThanPlan && !e.createdHere(namesake.Ref)
 }
 

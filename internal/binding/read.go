@@ -50,7 +50,7 @@ func (s *Server) ReadResource(ctx context.Context, request *tfprotov6.ReadResour
 // since Terraform takes any change of private state for drift.
 func (s *Server) rebind(ctx context.Context, typeName string, stored record, found visit.Findings) (record, visit.Place, error) {
 	if s.shared.Unknown() {
-		stored.Skipped = time.Now().UTC()
+		stored.Skipped = s.planTime()
 		return stored, visit.Unknown, nil
 	}
 	stored.Skipped = time.Time{}
@@ -74,6 +74,14 @@ func (s *Server) rebind(ctx context.Context, typeName string, stored record, fou
 	}
 	current, err := eng.Cluster().Identity(ctx)
 	return record{Identity: current}, place, err
+}
+
+// nextSecond waits for a whole second to begin. The server stamps objects with whole seconds,
+// so only such a time parts those from before a plan from those after it.
+func nextSecond() time.Time {
+	next := time.Now().Truncate(time.Second).Add(time.Second)
+	time.Sleep(time.Until(next))
+	return next.UTC()
 }
 
 // inDoubt reports whether it is worth a request to learn which cluster a refresh has looked at.

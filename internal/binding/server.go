@@ -6,12 +6,12 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
@@ -27,11 +27,15 @@ type Server struct {
 	refreshes atomic.Bool
 	// announced holds the IDs of the state's clusters that a warning has named.
 	announced sync.Map
+	// planTime is the time of this run, if it cannot refresh.
+	planTime func() time.Time
+	// reminded says that a warning has told of KUBEMUX_FORGET_UNREACHABLE.
+	reminded atomic.Bool
 }
 
 // NewServer wraps the server of all resource types.
 func NewServer(inner packing.Inner, shared *settings.Shared) *Server {
-	return &Server{Inner: inner, shared: shared}
+	return &Server{Inner: inner, shared: shared, planTime: sync.OnceValue(nextSecond)}
 }
 
 // MoveResourceState keeps the cluster of a resource that changes its type.
@@ -95,24 +99,6 @@ func (s *Server) locate(ctx context.Context, eng *engine.Engine, stored record, 
 			read.TypeName, board.Scrub(response.Diagnostics[at].Detail))
 	}
 	return s.judge(ctx, eng, stored, v.Findings())
-}
-
-// forgets reports whether the user has given the cluster up, and it is in fact out of reach.
-func (s *Server) forgets(ctx context.Context, typeName string) bool {
-	if !s.shared.ForgetsUnreachable() || s.shared.Unknown() {
-		return false
-	}
-	// A cluster's entry in a kubeconfig often goes with it, so a block that leads nowhere counts too.
-	eng, err := s.engine(typeName)
-	if err == nil {
-		_, err = eng.Cluster().Identity(ctx)
-		if !cluster.IsUnreachable(err) || ctx.Err() != nil {
-			return false
-		}
-	}
-	notice.Warn(ctx, "A resource of an unreachable cluster is forgotten", fmt.Sprintf(
-		"KUBEMUX_FORGET_UNREACHABLE is set, so this %s is dropped from state. Nothing was deleted. The cause: %v.", typeName, err))
-	return true
 }
 
 func null() *tfprotov6.DynamicValue { return &tfprotov6.DynamicValue{MsgPack: []byte{msgpcode.Nil}} }

@@ -10,18 +10,18 @@ import (
 
 // overrides let one run past a safety check. They are variables and not arguments, so that none is left in a configuration.
 type overrides struct {
-	allowedDeletes     overlap.Allowed
-	acceptedCluster    string
-	forgetsUnreachable bool
+	allowedDeletes  overlap.Allowed
+	acceptedCluster string
 }
+
+const forgetVariable = "KUBEMUX_FORGET_UNREACHABLE"
 
 func readOverrides() (overrides, error) {
 	allowed, allowErr := overlap.ParseAllowed(os.Getenv("KUBEMUX_ALLOW_DELETE"))
-	forgets, forgetErr := flag(nil, "KUBEMUX_FORGET_UNREACHABLE", false)
+	_, forgetErr := flag(nil, forgetVariable, false)
 	return overrides{
-		allowedDeletes:     allowed,
-		acceptedCluster:    strings.TrimSpace(os.Getenv("KUBEMUX_ACCEPT_CLUSTER")),
-		forgetsUnreachable: forgets,
+		allowedDeletes:  allowed,
+		acceptedCluster: strings.TrimSpace(os.Getenv("KUBEMUX_ACCEPT_CLUSTER")),
 	}, errors.Join(allowErr, forgetErr)
 }
 
@@ -29,4 +29,8 @@ func readOverrides() (overrides, error) {
 func (s *Shared) AcceptedCluster() string { return s.current().overrides.acceptedCluster }
 
 // ForgetsUnreachable reports whether the resources of a cluster that does not answer are dropped from state.
-func (s *Shared) ForgetsUnreachable() bool { return s.current().overrides.forgetsUnreachable }
+// It needs no provider block.
+func ForgetsUnreachable() bool {
+	forgets, _ := flag(nil, forgetVariable, false) // Configure reports a wrong value.
+	return forgets
+}

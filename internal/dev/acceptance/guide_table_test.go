@@ -11,6 +11,7 @@ var guideTests = []guideTest{
 		page: "connecting.md", blocks: []string{`variable "endpoint"`, `"aws"`, "gke-gcloud-auth-plugin", "kubelogin"},
 		notApplied: "each needs a cloud's program, account and cluster", firstIsShared: true,
 	},
+	{page: "clusters.md", blocks: []string{"cluster_id"}, notApplied: "it names one particular cluster"},
 	{page: "migration.md", blocks: []string{"required_providers"}, follow: followMigration},
 	{page: "ci.md", blocks: []string{"required_providers"}, follow: followCI},
 	{page: "import.md", blocks: []string{"import {", `list "`}, follow: followImport},

@@ -117,7 +117,8 @@ func TestKubectlStateIsTakenOverAndGivenBack(t *testing.T) {
 	}))(t)
 	atMost(w, "the Upgrade reply", traffic.LargestReply["UpgradeResourceState"], len(w.Read("crd.yaml"))+4000)
 	w.Apply()
-	atMost(w, "state", w.StateSize(), 70_000)
+	// Each of the six resources also records its cluster.
+	atMost(w, "state", w.StateSize(), 70_000+6*200)
 	goBack(w, toolchain.Hashicorp3)
 	w.Settles()
 

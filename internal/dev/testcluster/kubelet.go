@@ -44,8 +44,9 @@ func (c *Cluster) startKubelet(ctx context.Context) error {
 // reconcile gives each object the status that a function returns for it, if any.
 func reconcile(ctx context.Context, resource dynamic.NamespaceableResourceInterface, statusOf func(object.Object) map[string]any) {
 	for ; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
-		// A watch without a resourceVersion begins with every existing object.
-		stream, err := resource.Watch(ctx, metav1.ListOptions{})
+		// This begins with every existing object. Without a version, the server would first wait for its cache
+		// to catch up with etcd, which it does only when an object of this kind is written.
+		stream, err := resource.Watch(ctx, metav1.ListOptions{ResourceVersion: "0"})
 		if err != nil {
 			continue
 		}

@@ -61,7 +61,7 @@ func addressOf(config *rest.Config, server *url.URL) Identity {
 	// A certificate is the same however its lines end.
 	certificate := strings.Join(strings.Fields(string(authority)), "")
 	digest := object.Sum([]byte(server.Host + strings.TrimSuffix(server.Path, "/") + " " + certificate))
-	return Identity{Address: "address-" + string(digest[:32]), Server: server.Host}
+	return Identity{Address: "address-" + string(digest[:16]), Server: server.Host}
 }
 
 // Require makes every request fail unless the cluster has this ID. Call it before the first request.

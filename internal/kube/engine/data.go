@@ -42,6 +42,7 @@ var kubernetesGroups = []string{
 }
 
 func isKubernetesGroup(group string) bool {
+	name, underK8s := strings.CutSuffix(group, ".k8s.io")
 	// The group of a CRD must have a dot.
-	return !strings.Contains(group, ".") || slices.Contains(kubernetesGroups, strings.TrimSuffix(group, ".k8s.io"))
+	return !strings.Contains(group, ".") || underK8s && slices.Contains(kubernetesGroups, name)
 }

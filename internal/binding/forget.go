@@ -1,0 +1,47 @@
+package binding
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
+)
+
+// forgets reports whether the user has given the cluster up, and it is in fact out of reach.
+func (s *Server) forgets(ctx context.Context, typeName string) bool {
+	if !settings.ForgetsUnreachable() || s.shared.Unknown() {
+		return false
+	}
+	// A cluster's entry in a kubeconfig often goes with it, so a block that leads nowhere counts too.
+	eng, err := s.engine(typeName)
+	if err == nil {
+		_, err = eng.Cluster().Identity(ctx)
+		if !cluster.IsUnreachable(err) || ctx.Err() != nil {
+			return false
+		}
+	}
+	cause := strings.TrimSpace(strings.TrimSuffix(err.Error(), explain.GoneForGood))
+	notice.Warn(ctx, "A resource of an unreachable cluster is forgotten", fmt.Sprintf(
+		"KUBEMUX_FORGET_UNREACHABLE is set, so this %s is dropped from state. Nothing was deleted. The cause: %s", typeName, cause))
+	return true
+}
+
+// ValidateResourceConfig says what the variable does before it is done: Terraform shows no warning of a destroy's refresh.
+func (s *Server) ValidateResourceConfig(ctx context.Context, request *tfprotov6.ValidateResourceConfigRequest) (*tfprotov6.ValidateResourceConfigResponse, error) {
+	response, err := s.Inner.ValidateResourceConfig(ctx, request)
+	if err != nil || !settings.ForgetsUnreachable() || s.reminded.Swap(true) {
+		return response, err
+	}
+	response.Diagnostics = append(response.Diagnostics, &tfprotov6.Diagnostic{
+		Severity: tfprotov6.DiagnosticSeverityWarning,
+		Summary:  "KUBEMUX_FORGET_UNREACHABLE is set",
+		Detail:   "Each resource whose cluster does not answer is dropped from state, and its objects are not deleted. Unset the variable after this command.",
+	})
+	return response, nil
+}
