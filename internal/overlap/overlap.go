@@ -1,6 +1,6 @@
 // Package overlap finds where one plan deletes an object that another resource creates or holds.
 // If the object holds data the plan fails, and otherwise it warns. Terraform plans each resource alone,
-// but in one provider process, so whichever comes second can tell. It cannot amend the first.
+// so only whichever comes second can tell, and it cannot amend the first.
 // The package also counts what goes with a deleted Namespace or CRD.
 package overlap
 
@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -35,6 +36,8 @@ func (u use) deletes() bool { return u.role == Deletes || u.role == DeletesIfEmp
 type Registry struct {
 	// Allowed names the objects that may be deleted all the same.
 	Allowed Allowed
+	// Journal may be nil.
+	Journal *Journal
 
 	mu sync.Mutex
 	// byName holds all uses but those of MayCreate.
@@ -49,12 +52,12 @@ type Registry struct {
 	renames, losses int
 }
 
-// Connect returns the engine. It is called only when two intents meet, or a container is deleted.
+// Connect returns the engine. A request is made only when two intents meet, or a container is deleted.
 type Connect func() (*engine.Engine, error)
 
 // Note records an intent. It fails if, together with earlier ones, it would lose data.
 func (r *Registry) Note(ctx context.Context, connect Connect, intent Intent) error {
-	err := r.report(ctx, examine(ctx, connect, r.add(intent)))
+	err := r.report(ctx, examine(ctx, connect, r.add(ctx, connect, intent)))
 	if err != nil {
 		return err
 	}
@@ -89,9 +92,34 @@ func placeOf(container object.Ref) string {
 }
 
 // add records an intent, and returns where it meets those so far.
-func (r *Registry) add(intent Intent) []meeting {
+func (r *Registry) add(ctx context.Context, connect Connect, intent Intent) []meeting {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	for _, other := range r.exchange(ctx, connect, intent) {
+		// Its own provider has reported where it meets the intents before it.
+		r.record(other)
+	}
+	return r.record(intent)
+}
+
+// exchange returns the other provider's new intents for the same cluster.
+func (r *Registry) exchange(ctx context.Context, connect Connect, intent Intent) []Intent {
+	if r.Journal == nil {
+		return nil
+	}
+	address := unknownCluster
+	if eng, err := connect(); err == nil {
+		address = eng.Cluster().Address().ID()
+	}
+	others, err := r.Journal.exchange(address, intent)
+	if err != nil {
+		// Terraform needs no writable folder for a plan, so neither may we.
+		notice.Log(ctx, "WARN", "this plan cannot be checked against that of the other provider: %s", err)
+	}
+	return others
+}
+
+func (r *Registry) record(intent Intent) []meeting {
 	if r.byName == nil {
 		r.byName = map[key][]use{}
 		r.containers = map[string][]use{}

@@ -20,6 +20,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-mux/tf6muxserver"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/binding"
+	"github.com/kubemux/terraform-provider-kubemux/internal/overlap"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings/version"
@@ -39,6 +40,13 @@ const (
 	Kubectl Name = "kubectl"
 )
 
+func (n Name) other() Name {
+	if n == Kubectl {
+		return Kubernetes
+	}
+	return Kubectl
+}
+
 // NameOf returns the name under which a binary runs.
 func NameOf(executable string) Name {
 	if strings.HasPrefix(filepath.Base(executable), "terraform-provider-kubectl") {
@@ -56,7 +64,7 @@ func Layouts(shared *settings.Shared) map[string]packing.Layout {
 
 // New returns the provider's server. It builds no schema and reads no file until asked.
 func New(ctx context.Context, name Name) (tfprotov6.ProviderServer, error) {
-	shared := &settings.Shared{}
+	shared := &settings.Shared{Journal: overlap.NewJournal(string(name), string(name.other()))}
 	inner, _ := providerserver.NewProtocol6(&framework{name: name, shared: shared})().(packing.Inner)
 	packed := packing.NewServer(inner, shared, Layouts(shared))
 	servers := []func() tfprotov6.ProviderServer{func() tfprotov6.ProviderServer { return packed }}

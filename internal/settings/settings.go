@@ -73,6 +73,9 @@ var ErrUnknown = explain.Problemf("Provider configuration is not known yet",
 
 // Shared is the configured provider, as every resource sees it. Its zero value is unconfigured.
 type Shared struct {
+	// Journal, if set, shares what is planned with the provider of the other name.
+	Journal *overlap.Journal
+
 	mu  sync.Mutex
 	run *run
 }
@@ -105,6 +108,7 @@ func (s *Shared) Configure(block Block) error {
 	if err := errors.Join(errs[:]...); err != nil {
 		return explain.Problemf("Invalid provider configuration", "%v", err)
 	}
+	next.planned.Journal = s.Journal
 	next.planned.Allowed = next.overrides.allowedDeletes
 	for family := range next.engines {
 		next.engines[family] = sync.OnceValues(func() (*engine.Engine, error) { return next.connect(Family(family)) })

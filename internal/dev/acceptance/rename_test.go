@@ -99,3 +99,28 @@ func TestCreateBeforeDestroyKeepsData(t *testing.T) {
 	w.Destroy()
 	w.Gone("v1 Namespace @ns-a", "v1 Namespace @ns-b")
 }
+
+func TestTheTwoProvidersSeeEachOthersPlans(t *testing.T) {
+	w := acctest.New(t)
+	const inner = "v1 Namespace @ns-a"
+	typedNamespace := `resource "kubernetes_namespace_v1" "a" {
+		metadata { name = "@ns-a" }
+	}`
+	namespace := `{apiVersion: v1, kind: Namespace, metadata: {name: "@ns-a"}}`
+	claim := kubectl.of("claim", `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, namespace: "@ns-a"},
+  spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`)
+	w.Config(typedNamespace, claim).Converges()
+	uid := w.UID(inner)
+
+	w.Config(bundle("all", namespace)).Fails("apply").Has(dataRefusal, "from = kubernetes_namespace_v1.OLD")
+	w.Config(claim).Fails("apply").Has(dataRefusal, "and with it PersistentVolumeClaim")
+	w.Config(typedNamespace, claim, kubectl.of("second", namespace)).Apply()
+	w.Config(typedNamespace, claim).Fails("apply").Has(dataRefusal, "from = kubectl_manifest.OLD")
+	w.Holds(inner, "metadata.uid", uid, "status.phase", "Active")
+
+	// A destroy plans the configuration first, and that plan holds all that the second one deletes.
+	w.Config(typedNamespace, claim, kubectl.of("second", namespace)).Destroy()
+	w.Gone(inner)
+	commands := acctest.Must(os.ReadDir(filepath.Join(w.Dir, ".terraform", "kubemux")))(t)
+	same(w, "the number of commands whose files are left", len(commands), 1)
+}
