@@ -124,9 +124,7 @@ func (m bundleModel) intent(found bundle.Plan) overlap.Intent {
 func (m bundleModel) unknownIntent(record *bundle.Record, next, prior bundle.Spec) overlap.Intent {
 	intent := m.intent(record.PlanNothing())
 	intent.Objects[overlap.MayDelete] = record.Prunable(next, prior)
-	if m.ID.IsNull() {
-		intent.Objects[overlap.MayCreate] = []object.Ref{{}}
-	}
+	intent.Objects[overlap.MayCreate] = []object.Ref{{}}
 	return intent
 }
 

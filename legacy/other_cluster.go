@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
@@ -80,22 +79,11 @@ func (b built) asCreate(ctx context.Context, update *tfprotov5.ApplyResourceChan
 		return nil, err
 	}
 	// Dependants know the name, even if it was generated.
-	name := inFirst("metadata", "name")
-	config, err := cty.Transform(values[1], func(path cty.Path, value cty.Value) (cty.Value, error) {
-		if path.Equals(name) {
-			return valueAt(values[0], name), nil
-		}
-		return value, nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	encoded, err := msgpack.Marshal(config, b.declared.CoreConfigSchema().ImpliedType())
-	if err != nil {
-		return nil, err
-	}
 	create := *update
-	create.Config = &tfprotov5.DynamicValue{MsgPack: encoded}
+	create.Config, err = b.encodeWith(values[1], values[0], []cty.Path{inFirst("metadata", "name")})
+	if err != nil {
+		return nil, err
+	}
 	plan, err := b.planCreate(ctx, update.TypeName, create.Config)
 	if err != nil {
 		return nil, err

@@ -61,7 +61,7 @@ func (s *server) planWrite(ctx context.Context, request *tfprotov5.PlanResourceC
 	if built.typed == nil {
 		return built.planWithRecord(ctx, request)
 	}
-	response, err := built.PlanResourceChange(ctx, request)
+	response, err := built.planForPlace(ctx, request)
 	if err != nil || failed(response.Diagnostics) || isNull(response.PlannedState) {
 		return response, err
 	}

@@ -3,11 +3,13 @@ package binding
 import (
 	"bytes"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
@@ -24,9 +26,13 @@ func (s *Server) PlanResourceChange(ctx context.Context, request *tfprotov6.Plan
 	if err != nil {
 		return &tfprotov6.PlanResourceChangeResponse{Diagnostics: packing.Failure(err)}, nil
 	}
-	response, err := s.plan(ctx, &inner, stored, place)
+	response, found, err := s.plan(ctx, &inner, stored, place)
 	if err != nil {
 		return nil, err
+	}
+	if !isNull(request.PriorState) {
+		err = errors.Join(s.checkAdoptions(ctx, request.TypeName, stored, place, found), checkStillAnUpdate(request.TypeName, stored, place, response))
+		response.Diagnostics = append(response.Diagnostics, packing.Failure(err)...)
 	}
 	if isNull(request.PriorState) && !stored.isBound() {
 		// The plan for a tainted resource is that of a create, and is all that its delete half gets.
@@ -41,10 +47,11 @@ func (s *Server) PlanResourceChange(ctx context.Context, request *tfprotov6.Plan
 // placeAtPlan asks the cluster only where no refresh has, and something hints at another cluster.
 func (s *Server) placeAtPlan(ctx context.Context, request *tfprotov6.PlanResourceChangeRequest, stored record) (visit.Place, error) {
 	switch {
+	case s.shared.Unknown() && (!isNull(request.PriorState) || stored != record{}):
+		// A create that has a record is half of a replacement.
+		return visit.Unknown, nil
 	case isNull(request.PriorState):
 		return visit.Same, nil
-	case s.shared.Unknown():
-		return visit.Unknown, nil
 	}
 	wasUnknown := !stored.Skipped.IsZero()
 	if !wasUnknown && (s.refreshes.Load() || !stored.isBound()) {
@@ -79,17 +86,43 @@ func unlessOffline(err error, wasUnknown bool) error {
 }
 
 // plan has the resource planned for its place, as far as that cannot contradict an earlier plan.
-func (s *Server) plan(ctx context.Context, request *tfprotov6.PlanResourceChangeRequest, stored record, place visit.Place) (*tfprotov6.PlanResourceChangeResponse, error) {
+func (s *Server) plan(ctx context.Context, request *tfprotov6.PlanResourceChangeRequest, stored record, place visit.Place) (*tfprotov6.PlanResourceChangeResponse, visit.Findings, error) {
 	if place.Elsewhere() && stored.Skipped.IsZero() {
 		// This may be the apply of a plan that was saved on the old cluster, and Terraform refuses
 		// new unknown values. Any change will do, since its apply finds the place too.
-		response, err := s.Inner.PlanResourceChange(ctx, request)
+		response, found, err := s.plan(ctx, request, stored, visit.Same)
 		if err != nil || slices.ContainsFunc(response.Diagnostics, isError) || !sameState(request.PriorState, response.PlannedState) {
-			return response, err
+			return response, found, err
 		}
 	}
-	ctx, _ = visit.Open(ctx, place, stored.Patched)
-	return s.Inner.PlanResourceChange(ctx, request)
+	ctx, v := visit.Open(ctx, place, "")
+	response, err := s.Inner.PlanResourceChange(ctx, request)
+	return response, v.Findings(), err
+}
+
+// checkAdoptions refuses the objects that a bundle would take over with new documents, on its way to another cluster.
+func (s *Server) checkAdoptions(ctx context.Context, typeName string, stored record, place visit.Place, found visit.Findings) error {
+	left := s.left.Load()
+	if len(found.Namesakes) == 0 || left == nil || !place.Elsewhere() && !s.refreshes.Load() {
+		return nil
+	}
+	eng, err := s.engine(typeName)
+	if err != nil {
+		return err
+	}
+	// Its refresh has already bound it to this cluster.
+	stored.Identity = *left
+	_, err = s.judge(ctx, eng, stored, found)
+	return err
+}
+
+// checkStillAnUpdate is for the plan within an apply, which cannot turn an update into a replacement.
+func checkStillAnUpdate(typeName string, stored record, place visit.Place, response *tfprotov6.PlanResourceChangeResponse) error {
+	if stored.Skipped.IsZero() || place == visit.Unknown || len(response.RequiresReplace) == 0 {
+		return nil
+	}
+	return explain.Problemf("The object must be replaced after all", "This %s was planned as an update while the provider block was not known. "+
+		"A value has since turned out to call for a replacement. Nothing was changed. Apply again to plan it", typeName)
 }
 
 func sameState(a, b *tfprotov6.DynamicValue) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/vmihailenco/msgpack/v5/msgpcode"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
@@ -25,8 +26,8 @@ type Server struct {
 	shared *settings.Shared
 	// refreshes says that this run refreshes resources, and so has looked at each before its plan.
 	refreshes atomic.Bool
-	// announced holds the IDs of the state's clusters that a warning has named.
-	announced sync.Map
+	// left is the state's cluster, once this run has found that it is not the provider's.
+	left atomic.Pointer[cluster.Identity]
 	// planTime is the time of this run, if it cannot refresh.
 	planTime func() time.Time
 	// reminded says that a warning has told of KUBEMUX_FORGET_UNREACHABLE.
@@ -55,7 +56,7 @@ func (s *Server) engine(typeName string) (*engine.Engine, error) {
 	return s.shared.Engine(settings.FamilyOf(typeName))
 }
 
-// judge decides on what a refresh has found, and warns once of each cluster that is left behind.
+// judge decides on what a refresh has found, and warns once if a cluster is left behind.
 func (s *Server) judge(ctx context.Context, eng *engine.Engine, stored record, found visit.Findings) (visit.Place, error) {
 	current, err := eng.Cluster().Identity(ctx)
 	if err != nil {
@@ -71,7 +72,7 @@ func (s *Server) judge(ctx context.Context, eng *engine.Engine, stored record, f
 	if place == visit.Same || !stored.isBound() || found.None() {
 		return place, err
 	}
-	if _, announced := s.announced.LoadOrStore(stored.ID(), true); !announced {
+	if s.left.CompareAndSwap(nil, &stored.Identity) {
 		notice.Warn(ctx, "The cluster has changed", fmt.Sprintf(
 			"The state belongs to the cluster %s, and the provider is connected to the cluster %s. An apply creates what is missing there, "+
 				"and Terraform no longer manages what is in the first. If the cluster was not rebuilt or replaced, do not apply: "+

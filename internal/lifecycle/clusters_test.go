@@ -302,3 +302,59 @@ func TestAClusterThatIsGoneIsForgottenOnlyOnRequest(t *testing.T) {
 	w.TryDestroy().Failed().Lacks("dropped from state")
 	same(w, "the number of resources in state", len(w.Addresses()), len(blocks))
 }
+
+func TestABundleAdoptsNothingOnItsWayToAnotherCluster(t *testing.T) {
+	w := providertest.New(t)
+	w.Config(bundleOf("b", plainMap("v"))).Apply()
+	production := secondCluster(w, configMap("x", "{key: production}"))
+	w.Connect(production)
+	for _, w.NoRefresh = range []bool{false, true} {
+		w.Config(bundleOf("b", plainMap("v"), plainMap("x"))).Fails().Has(otherCluster, "ConfigMap @ns/x")
+	}
+	production.WroteNothing()
+}
+
+// withStorageClass returns claims whose class is an expression, and which a new class replaces.
+func withStorageClass(class string) []string {
+	return []string{
+		`resource "kubernetes_persistent_volume_claim_v1" "x" {
+  metadata {
+    name      = "typed"
+    namespace = "@ns"
+  }
+  wait_until_bound = false
+  spec {
+    access_modes       = ["ReadWriteOnce"]
+    storage_class_name = ` + class + `
+    resources { requests = { storage = "1Gi" } }
+  }
+}`,
+		providertest.ClientSide.Resource("x", strings.Replace(claimIn("@ns", ""), "spec: {", "spec: {storageClassName: ${"+class+"}, ", 1), "force_new = true"),
+	}
+}
+
+func TestAnUnknownClusterReplacesNothingOnAGuess(t *testing.T) {
+	w := providertest.New(t)
+	const theTypedClaim = "v1 PersistentVolumeClaim typed"
+	unknownClass := func(class string) *workspace {
+		return w.Config(append(withStorageClass(`unknown("`+class+`")`), unknownProvider)...)
+	}
+	w.Config(withStorageClass(`"slow"`)...).Apply()
+	kept := keeps(w, theClaim, theTypedClaim)
+	w.Requests()
+	unknownClass("slow").Apply()
+	w.WroteNothing()
+
+	result := unknownClass("fast").Fails()
+	same(w, "the number of refusals", strings.Count(result.Errors, "The object must be replaced after all"), 2)
+	// So replace_triggered_by looks to a provider.
+	for _, address := range w.Addresses() {
+		w.Config(append(withStorageClass(`"slow"`), unknownProvider)...).RunReplacing(address).Failed().Has(dataRefusal, "replace_triggered_by")
+	}
+	kept()
+
+	unknownClass("fast").RunSaved(func() { w.Connect(secondCluster(w)) }).Succeeded()
+	w.Holds(theClaim, "spec.storageClassName", "fast")
+	w.Holds(theTypedClaim, "spec.storageClassName", "fast")
+	w.Settles()
+}

@@ -2,6 +2,7 @@ package lifecycle_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
@@ -87,7 +88,7 @@ func TestAClaimMovesBetweenASingleResourceAndABundle(t *testing.T) {
 
 	const rule = "rule {\n    kind       = \"PersistentVolumeClaim\"\n    name       = \"data\"\n    apply_only = true\n  }"
 	w.Config(single, without).Fails().Has(dataRefusal, rule)
-	w.Config(single, providertest.Bundle.Resource("b", plainMap("x"), prunes, rule)).Apply()
+	w.Config(single, providertest.Bundle.Resource("b", plainMap("x"), prunes, rule)).Apply().Lacks("matches no object")
 	kept()
 }
 
@@ -147,10 +148,45 @@ func TestARenameWithAnUnknownBodyFailsThePlan(t *testing.T) {
 	providertest.Each(t, families, func(w *workspace, f family) {
 		w.Config(f.Resource("old", extraNamespace)).Apply()
 		kept := keeps(w, theExtraNamespace)
-		unknown := f.Resource("new", `{apiVersion: v1, kind: Namespace, metadata: {name: "${unknown("@ns-extra")}"}}`)
-		w.Config(unknown).Fails().Has(dataRefusal, "not known yet")
+		for _, next := range families {
+			w.Config(next.Resource("new", unknownNamespace)).Fails().Has(dataRefusal, "not known yet")
+		}
 		kept()
 	})
+}
+
+const unknownNamespace = `{apiVersion: v1, kind: Namespace, metadata: {name: "${unknown("@ns-extra")}"}}`
+
+func TestDataDoesNotMoveIntoOrOutOfAnUnknownBody(t *testing.T) {
+	w := providertest.New(t)
+	single := providertest.ClientSide.Resource("single", extraNamespace)
+	widget := widgetWith(`namespace: "@ns"`)
+	w.Put(widgetDefinition("Namespaced"))
+	w.Config(single, bundleOf("b", plainMap("x"), widget)).Apply()
+	kept := keeps(w, theExtraNamespace, theWidget)
+	unknownMap := configMap("x", `{key: ${unknown("two")}}`)
+	w.Config(bundleOf("b", plainMap("x"), widget, unknownNamespace)).Fails().Has(dataRefusal, "Namespace @ns-extra")
+	w.Config(single, bundleOf("b", unknownMap), providertest.ClientSide.Resource("widget", widget)).Fails().Has(dataRefusal, "Widget @ns/x")
+	w.Config(single, bundleOf("b", unknownMap, widget)).Converges()
+	kept()
+}
+
+func TestANamespaceIsNotDeletedUnderAStatefulSetsClaims(t *testing.T) {
+	w := providertest.New(t)
+	database := providertest.ClientSide.Resource("db", `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db, namespace: "@ns-extra"}, spec: {
+  replicas: 0, selector: {matchLabels: {a: b}}, template: {metadata: {labels: {a: b}}, spec: {containers: [{name: app, image: app}]}},
+  volumeClaimTemplates: [{metadata: {name: d}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]}}`)
+	w.Config(providertest.ClientSide.Resource("namespace", extraNamespace), database).Apply()
+	w.Config(database).Fails().Has(dataRefusal, "and with it StatefulSet @ns-extra/db")
+}
+
+func TestTheAdviceFitsTheTwoTypes(t *testing.T) {
+	w := providertest.New(t)
+	typed := namespaceClaimants()[0]
+	w.Config(strings.Replace(typed.block("old"), "_v1", "", 1)).Apply()
+	w.Config(typed.block("new")).Fails().Has("from = kubernetes_namespace.OLD", "to   = kubernetes_namespace_v1.NEW")
+	w.Move("kubernetes_namespace.old", providertest.Manifest.Address("old"))
+	w.Fails().Has("removed {", "an import block")
 }
 
 func TestAContainerIsNotDeletedUnderWantedData(t *testing.T) {

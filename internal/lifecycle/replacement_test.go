@@ -147,3 +147,16 @@ func TestAServiceWhoseNewAddressIsTakenIsPutBack(t *testing.T) {
 		w.Holds(theService, "spec.ports[0].port", "81")
 	})
 }
+
+func TestTheOldObjectIsNoRivalOfItsSuccessor(t *testing.T) {
+	t.Parallel()
+	// A default class reaches every Pod, and the second cluster runs none.
+	w := providertest.In(kubetest.On(t, kubetest.Second(t)))
+	class := func(value int) string {
+		return fmt.Sprintf("resource \"kubernetes_priority_class_v1\" \"x\" {\nmetadata { name = \"@ns\" }\nglobal_default = true\nvalue = %d\n}", value)
+	}
+	w.Config(class(1)).Apply()
+	awaitRefusal(w, `{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: probe}, value: 1, globalDefault: true}`)
+	w.Config(class(2)).Plan().Does(actions{"kubernetes_priority_class_v1.x": providertest.Replace})
+	w.Destroy()
+}

@@ -45,12 +45,14 @@ type Resource struct {
 // Intent is what the plan of one resource does with objects.
 type Intent struct {
 	Resource
+	// Single says that the resource manages one object.
+	Single  bool
 	Objects map[Role][]object.Ref
 }
 
 // One returns the intent of a resource that has one object.
 func One(resource Resource, role Role, ref object.Ref) Intent {
-	return Intent{Resource: resource, Objects: map[Role][]object.Ref{role: {ref}}}
+	return Intent{Resource: resource, Single: true, Objects: map[Role][]object.Ref{role: {ref}}}
 }
 
 // OfReplacement returns the role of the old object in a replacement.

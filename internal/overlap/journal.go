@@ -147,12 +147,12 @@ func (p *page) readNew() ([]Intent, error) {
 	return intents, nil
 }
 
-// withData returns the part of an intent that is about named objects which may hold data.
+// withData returns the part of an intent that is about objects which may hold data.
 func (i Intent) withData() Intent {
 	objects := map[Role][]object.Ref{}
 	for role, refs := range i.Objects {
-		refs = slices.DeleteFunc(slices.Clone(refs), func(ref object.Ref) bool { return !engine.MayHoldData(ref) })
-		if len(refs) > 0 && role != MayCreate {
+		refs = slices.DeleteFunc(slices.Clone(refs), func(ref object.Ref) bool { return role != MayCreate && !engine.MayHoldData(ref) })
+		if len(refs) > 0 {
 			objects[role] = refs
 		}
 	}

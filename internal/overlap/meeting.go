@@ -43,7 +43,7 @@ func threatens(leaver, wanter use) bool {
 	}
 	switch {
 	case wanter.role == MayCreate:
-		return leaver.Removed && engine.MayHoldData(leaver.ref) && mayBeSame(leaver.ref, wanter.ref)
+		return leaver.drops() && engine.MayHoldData(leaver.ref) && mayBeSame(leaver.ref, wanter.ref)
 	case !isSame(leaver.ref, wanter.ref):
 		return threatensContent(leaver, wanter.ref)
 	case leaver.role == Replaces:
@@ -61,7 +61,7 @@ func threatensContent(leaver use, content object.Ref) bool {
 		return false
 	}
 	looksFirst := leaver.role == DeletesIfEmpty || leaver.role == Shares && leaver.Bundle != ""
-	keptForIt := leaver.ref.IsCRD() || content.Kind == "PersistentVolumeClaim" || slices.Contains(leaver.Groups, content.Group())
+	keptForIt := leaver.ref.IsCRD() || content.Kind == "PersistentVolumeClaim" || content.Kind == "StatefulSet" || slices.Contains(leaver.Groups, content.Group())
 	return !looksFirst || !keptForIt
 }
 
@@ -113,6 +113,9 @@ func (m meeting) decide(deleted, wanted object.Object) outcome {
 	case m.isWithin() && !contains(deleted, wanted.Ref()):
 		return stays
 	case engine.HoldsData(wanted):
+		return lost
+	case m.isWithin() && len(wanted.List("spec", "volumeClaimTemplates")) > 0:
+		// A StatefulSet's claims outlive it, but not its Namespace.
 		return lost
 	}
 	return m.withoutData()

@@ -32,6 +32,13 @@ func (u use) mayDelete() bool { return u.leaves() && u.role != Forgets }
 // deletes reports whether the plan shows a delete.
 func (u use) deletes() bool { return u.role == Deletes || u.role == DeletesIfEmpty }
 
+// drops reports whether the resource gives the object up for good, and deletes it unless it stays for another.
+func (u use) drops() bool { return u.deletes() || u.role == Shares }
+
+func (u use) saysTheSame(other use) bool {
+	return u.ref == other.ref && u.Type == other.Type && u.Bundle == other.Bundle
+}
+
 // Registry holds the intents of one plan. Its zero value is empty.
 type Registry struct {
 	// Allowed names the objects that may be deleted all the same.
@@ -44,8 +51,8 @@ type Registry struct {
 	byName map[key][]use
 	// containers holds the Namespaces and CRDs that are left, and contents the wanted objects that may hold data. Both go by place.
 	containers, contents map[string][]use
-	// unnamed holds the uses of MayCreate, and removed the objects of destroyed resources that may hold data. Both go by resource type.
-	unnamed, removed map[string][]use
+	// unnamed holds the uses of MayCreate that differ, and dropped those that give up an object which may hold data.
+	unnamed, dropped []use
 	// reported holds the objects that a message has named.
 	reported map[object.Ref]bool
 	// renames and losses count the warnings of each topic.
@@ -57,7 +64,11 @@ type Connect func() (*engine.Engine, error)
 
 // Note records an intent. It fails if, together with earlier ones, it would lose data.
 func (r *Registry) Note(ctx context.Context, connect Connect, intent Intent) error {
-	err := r.report(ctx, examine(ctx, connect, r.add(ctx, connect, intent)))
+	err := r.checkTriggered(ctx, intent)
+	if err != nil {
+		return err
+	}
+	err = r.report(ctx, examine(ctx, connect, r.add(ctx, connect, intent)))
 	if err != nil {
 		return err
 	}
@@ -124,8 +135,6 @@ func (r *Registry) record(intent Intent) []meeting {
 		r.byName = map[key][]use{}
 		r.containers = map[string][]use{}
 		r.contents = map[string][]use{}
-		r.unnamed = map[string][]use{}
-		r.removed = map[string][]use{}
 		r.reported = map[object.Ref]bool{}
 	}
 	var meetings []meeting
@@ -134,6 +143,9 @@ func (r *Registry) record(intent Intent) []meeting {
 			u := use{Resource: intent.Resource, role: role, ref: ref}
 			if role != MayCreate {
 				u.ref = resolved(ref)
+			}
+			if role == MayCreate && slices.ContainsFunc(r.unnamed, u.saysTheSame) {
+				continue
 			}
 			r.index(u)
 			meetings = append(meetings, r.meetingsOf(u)...)
@@ -144,15 +156,15 @@ func (r *Registry) record(intent Intent) []meeting {
 
 func (r *Registry) index(u use) {
 	if u.role == MayCreate {
-		r.unnamed[u.Type] = append(r.unnamed[u.Type], u)
+		r.unnamed = append(r.unnamed, u)
 		return
 	}
 	r.byName[keyOf(u.ref)] = append(r.byName[keyOf(u.ref)], u)
 	if !engine.MayHoldData(u.ref) {
 		return
 	}
-	if u.Removed {
-		r.removed[u.Type] = append(r.removed[u.Type], u)
+	if u.drops() {
+		r.dropped = append(r.dropped, u)
 	}
 	if u.leaves() && u.ref.IsContainer() {
 		r.containers[placeOf(u.ref)] = append(r.containers[placeOf(u.ref)], u)
@@ -178,7 +190,7 @@ func (r *Registry) meetingsOf(u use) []meeting {
 	}
 	switch {
 	case u.role == MayCreate:
-		pair(r.removed[u.Type], []use{u})
+		pair(r.dropped, []use{u})
 	case u.leaves():
 		// Without this resource's claim, another's delete may now go through.
 		leavers := r.leaving(u.ref)
@@ -186,9 +198,7 @@ func (r *Registry) meetingsOf(u use) []meeting {
 		if u.ref.IsContainer() {
 			pair(leavers, r.contents[placeOf(u.ref)])
 		}
-		for _, leaver := range leavers {
-			pair([]use{leaver}, r.unnamed[leaver.Type])
-		}
+		pair(leavers, r.unnamed)
 	default:
 		pair(r.byName[keyOf(u.ref)], []use{u})
 		for _, place := range placesOf(u.ref) {

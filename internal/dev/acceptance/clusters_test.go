@@ -16,7 +16,7 @@ func everyFamily(value string) []string {
 		manifest.of("b", configMap("b", "{key: "+value+"}")),
 		bundle("c", configMap("c", "{key: "+value+"}")),
 		typed("service_v1", "d", "spec {\nport { port = 80 }\n}"),
-		typed("config_map_v1", "e", `data = { key = "`+value+`", address = kubernetes_service_v1.d.spec[0].cluster_ip }`),
+		typed("config_map_v1", "e", "immutable = true", `data = { key = "`+value+`", address = kubernetes_service_v1.d.spec[0].cluster_ip }`),
 		`resource "kubernetes_labels" "f" {
 			api_version = "v1"
 			kind        = "ConfigMap"

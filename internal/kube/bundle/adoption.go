@@ -13,6 +13,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 )
 
 // lookTimeout bounds the search for existing objects. It only informs the plan, which must not wait out an outage for it.
@@ -37,6 +38,7 @@ func warnOfAdoptions(ctx context.Context, cluster track.Cluster, all Documents, 
 	found, _ := inParallel(slices.Sorted(maps.Keys(collections)), func(name string) ([]string, error) {
 		var entries []string
 		for ref, live := range eng.Existing(look, collections[name]) {
+			visit.Saw(ctx, "", live)
 			entries = append(entries, describeAdoption(all[keyOf(ref)], live, next))
 		}
 		return entries, nil

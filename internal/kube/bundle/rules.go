@@ -50,15 +50,26 @@ func (s Spec) selectsByLabel() bool {
 	return slices.ContainsFunc(s.Rules, func(rule Rule) bool { return rule.Selector.Labels != nil })
 }
 
-// warnOfIdleRules names the rules that select no document.
+// warnOfIdleRules names the rules that select no document, and no object that has left the body.
 func (s Spec) warnOfIdleRules(ctx context.Context) {
 	all, _ := s.Documents() // The plan has read them.
 	for i, rule := range s.Rules {
-		if !all.hasMatch(rule.Selector) {
+		if !all.hasMatch(rule.Selector) && !s.keepsLeaving(rule, all) {
 			notice.Warn(ctx, fmt.Sprintf("Rule %d of a bundle matches no object", i+1),
 				"No document in yaml_body fits "+rule.Selector.String()+". Check the spelling, or remove the rule.")
 		}
 	}
+}
+
+// keepsLeaving reports whether a rule is there to keep a member whose document has left.
+func (s Spec) keepsLeaving(rule Rule, all Documents) bool {
+	for key, m := range s.members {
+		_, stays := all[key]
+		if !stays && rule.ApplyOnly != nil && rule.Selector.matches(m.ref, m.ruled.Labels) {
+			return true
+		}
+	}
+	return false
 }
 
 func (d Documents) hasMatch(selector Selector) bool {

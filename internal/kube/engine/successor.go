@@ -56,6 +56,9 @@ func (e *Engine) CheckReplacement(ctx context.Context, desired object.Object) er
 	switch {
 	case !slices.Contains(verdicts, refusal.Code), isPending(err), containsAny(refusal.Message, inconclusiveMessages):
 		return nil
+	case Collided(err) && len(allocations(desired)) == 0:
+		// The old object may be the one that has the unique value, as a default PriorityClass is.
+		return nil
 	case strings.Contains(refusal.Message, "cannot create resource") && !e.mayWrite(ctx, live):
 		// A plan may be made with credentials that only read.
 		return nil

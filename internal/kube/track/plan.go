@@ -97,6 +97,10 @@ func (r *Record) firstFacts(ctx context.Context, cluster Cluster, p Proposal) (f
 		origin:       r.stored.Origin,
 		otherCluster: visit.PlaceOf(ctx) != visit.Same,
 	}
+	if place := visit.PlaceOf(ctx); place.Elsewhere() || place == visit.Unknown && p.Unknown {
+		// The body may be unknown only since the cluster is, and a guess must not delete an object.
+		known.forceNew = false
+	}
 	if p.IgnoreDrift {
 		known.needsApply = r.stored.Pending
 		known.unchecked = false
