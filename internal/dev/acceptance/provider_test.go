@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/acctest"
@@ -57,6 +58,32 @@ func TestEachFamilyFindsItsClusterByItsOwnRules(t *testing.T) {
 	w.Check(os.RemoveAll(filepath.Join(w.Home, ".kube")))
 	w.Provider = inBothProviders(server(w) + fmt.Sprintf("client_certificate = %q\nclient_key = %q", certificate, key))
 	w.Config(oneOfEach).Settles()
+}
+
+func TestTheDefaultKubeconfigStaysWithItsServer(t *testing.T) {
+	w := acctest.New(t)
+	decoy, host := w.NewProxy(), w.NewProxy()
+	decoy.Inject(on("", -1, testcluster.Refuse(http.StatusTeapot, "")))
+	var tokens atomic.Int64
+	host.Inject(func(r *http.Request) testcluster.Fault {
+		if r.Header.Get("Authorization") != "" {
+			tokens.Add(1)
+		}
+		return nil
+	})
+	delete(w.Env, "KUBE_CONFIG_PATH")
+	w.Check(os.MkdirAll(filepath.Join(w.Home, ".kube"), 0o700))
+	w.Check(os.WriteFile(filepath.Join(w.Home, ".kube", "config"), w.Cluster.Kubeconfig(w.User, decoy.Address), 0o600))
+	resource := kubectl.of("x", configMap("x", "{a: b}"))
+
+	w.Provider = inBothProviders(fmt.Sprintf("host = \"https://%s\"\ncluster_ca_certificate = %q", host.Address, w.Cluster.Certificate))
+	w.Config(resource).Fails("apply").Has("The cluster refused the credentials")
+	same(w, "the requests with a token", tokens.Load(), 0)
+
+	w.File("context.yaml", "{kind: Config, current-context: test}")
+	w.Provider = inBothProviders(fmt.Sprintf(`config_paths = ["context.yaml", %q]`, filepath.Join(w.Home, "kubeconfig")))
+	w.Config(resource).Converges()
+	same(w, "the requests to the default server", decoy.Injected.Load(), 0)
 }
 
 func TestAClusterFromTheSameApplyNeedsOneApply(t *testing.T) {
