@@ -2,6 +2,7 @@ package binding
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
@@ -9,6 +10,12 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
 )
+
+// objectless are the types that keep nothing in a cluster. Their update or destroy can harm none, and may need none.
+var objectless = []string{
+	"kubernetes_wait", "kubectl_server_version", "kubernetes_token_request_v1",
+	"kubernetes_certificate_signing_request", "kubernetes_certificate_signing_request_v1",
+}
 
 // ApplyResourceChange checks the cluster before a change, whatever its plan has seen, and records it after.
 func (s *Server) ApplyResourceChange(ctx context.Context, request *tfprotov6.ApplyResourceChangeRequest) (*tfprotov6.ApplyResourceChangeResponse, error) {
@@ -22,6 +29,10 @@ func (s *Server) ApplyResourceChange(ctx context.Context, request *tfprotov6.App
 	if isNull(request.PriorState) {
 		// That was for the delete half.
 		stored = record{}
+	}
+	followsUnknownPlan := !stored.Skipped.IsZero() && !deletes
+	if slices.Contains(objectless, request.TypeName) && !isNull(request.PriorState) && !followsUnknownPlan {
+		return s.apply(ctx, &inner, stored, visit.Same)
 	}
 	eng, err := s.engine(request.TypeName)
 	if err != nil {
