@@ -60,13 +60,7 @@ func exampleType(resourceType string) string {
 	return strings.Replace(resourceType, "daemonset", "daemon_set", 1) + "_v1"
 }
 
-// createExamples applies the example of each type. Some would disturb other tests, so the cluster is its own.
-func createExamples(t *testing.T, types []string, old bool) *workspace {
-	cluster := kubetest.Must(testcluster.Start(t.Context(), testcluster.Options{Old: old}))(t)
-	t.Cleanup(cluster.Stop)
-	w := providertest.In(kubetest.On(t, cluster))
-	w.Put(`{apiVersion: v1, kind: Namespace, metadata: {name: shop}}`)
-
+func exampleBlocks(t *testing.T, types []string) []string {
 	var blocks []string
 	for _, name := range types {
 		if exampleType(name) == name && name != policyType {
@@ -74,7 +68,17 @@ func createExamples(t *testing.T, types []string, old bool) *workspace {
 			blocks = append(blocks, strings.ReplaceAll(text[strings.Index(text, `resource "`):], "var.password", `"dummy"`))
 		}
 	}
-	w.Config(blocks...).Apply()
+	return blocks
+}
+
+// createExamples applies the example of each type. Some would disturb other tests, so the cluster is its own.
+func createExamples(t *testing.T, types []string, old bool) *workspace {
+	cluster := kubetest.Must(testcluster.Start(t.Context(), testcluster.Options{Old: old}))(t)
+	t.Cleanup(cluster.Stop)
+	w := providertest.In(kubetest.On(t, cluster))
+	w.Put(`{apiVersion: v1, kind: Namespace, metadata: {name: shop}}`)
+
+	w.Config(exampleBlocks(t, types)...).Apply()
 	if slices.Contains(types, policyType) {
 		// providertest cannot read the nested attributes of this type's example.
 		w.Put(policy)
