@@ -107,5 +107,5 @@ func (b built) planTaintID(request *tfprotov5.PlanResourceChangeRequest, respons
 	if prior.GetAttr("taint").RawEquals(planned.GetAttr("taint")) {
 		return nil
 	}
-	return b.markUnknown(response, cty.GetAttrPath("id").Equals)
+	return b.markUnknown(response, planned, cty.GetAttrPath("id").Equals)
 }

@@ -26,16 +26,21 @@ func (b built) planOtherCluster(ctx context.Context, request *tfprotov5.PlanReso
 	if place == visit.Same || !isUpdate || failed(response.Diagnostics) {
 		return nil
 	}
+	values, err := b.decodeAll(response.PlannedState)
+	if err != nil {
+		return err
+	}
+	planned := values[0]
 	switch {
-	case patchResources()[strings.TrimPrefix(request.TypeName, prefix)] != nil:
+	case b.typed == nil && patchResources()[strings.TrimPrefix(request.TypeName, prefix)] != nil:
 		// A patch has no other result.
-		return b.markUnknown(response, cty.GetAttrPath("id").Equals)
+		return b.markUnknown(response, planned, cty.GetAttrPath("id").Equals)
 	case b.typed == nil:
 		// A token or a certificate is issued once, and only a replacement issues another.
 		return nil
 	case !b.createsAt(place):
 		results := []cty.Path{inFirst("metadata", "uid"), inFirst("metadata", "resource_version"), inFirst("metadata", "generation")}
-		return b.markUnknown(response, func(path cty.Path) bool { return slices.ContainsFunc(results, path.Equals) })
+		return b.markUnknown(response, planned, func(path cty.Path) bool { return slices.ContainsFunc(results, path.Equals) })
 	}
 	created, err := b.planCreate(ctx, request.TypeName, request.Config)
 	if err != nil {
@@ -45,11 +50,11 @@ func (b built) planOtherCluster(ctx context.Context, request *tfprotov5.PlanReso
 		response.Diagnostics = created.Diagnostics
 		return nil
 	}
-	values, err := b.decodeAll(created.PlannedState)
+	values, err = b.decodeAll(created.PlannedState)
 	if err != nil {
 		return err
 	}
-	return b.markUnknown(response, func(path cty.Path) bool {
+	return b.markUnknown(response, planned, func(path cty.Path) bool {
 		return !valueAt(values[0], path).IsKnown() && !slices.ContainsFunc(identityPaths, path.Equals)
 	})
 }

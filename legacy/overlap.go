@@ -38,9 +38,10 @@ func (s *server) PlanResourceChange(ctx context.Context, request *tfprotov5.Plan
 }
 
 func (t typed) intent(request *tfprotov5.PlanResourceChangeRequest, response *tfprotov5.PlanResourceChangeResponse) overlap.Intent {
-	resource := overlap.Resource{Type: request.TypeName, Removed: isNull(response.PlannedState)}
+	resource := overlap.Resource{Type: request.TypeName}
+	removed := isNull(response.PlannedState)
 	old, exists := t.refIn(request.PriorState)
-	if exists && resource.Removed {
+	if exists && removed {
 		return overlap.One(resource, overlap.Deletes, old)
 	}
 	if exists && len(response.RequiresReplace) == 0 {
@@ -54,7 +55,7 @@ func (t typed) intent(request *tfprotov5.PlanResourceChangeRequest, response *tf
 		return overlap.One(resource, overlap.Replaces, old)
 	case known:
 		return overlap.One(resource, overlap.Creates, next)
-	case resource.Removed || generatesName(request.Config):
+	case removed || generatesName(request.Config):
 		return overlap.Intent{}
 	}
 	return overlap.One(resource, overlap.MayCreate, object.Ref{Kind: next.Kind, Name: next.Name})

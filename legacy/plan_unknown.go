@@ -40,27 +40,28 @@ func (b built) planUnknowns(request *tfprotov5.PlanResourceChangeRequest, respon
 	if len(paths) == 0 {
 		return nil
 	}
-	return b.markUnknown(response, func(path cty.Path) bool { return slices.ContainsFunc(paths, path.Equals) })
+	return b.markUnknown(response, planned, func(path cty.Path) bool { return slices.ContainsFunc(paths, path.Equals) })
 }
 
-// markUnknown makes some values of a plan unknown.
-func (b built) markUnknown(response *tfprotov5.PlanResourceChangeResponse, chosen func(cty.Path) bool) error {
-	values, err := b.decodeAll(response.PlannedState)
-	if err != nil {
-		return err
-	}
-	planned, err := cty.Transform(values[0], func(path cty.Path, value cty.Value) (cty.Value, error) {
+// markUnknown stores a plan with some of its values unknown.
+func (b built) markUnknown(response *tfprotov5.PlanResourceChangeResponse, planned cty.Value, chosen func(cty.Path) bool) (err error) {
+	response.PlannedState, err = b.encodeChanged(planned, func(path cty.Path, value cty.Value) cty.Value {
 		if chosen(path) {
-			return cty.UnknownVal(value.Type()), nil
+			return cty.UnknownVal(value.Type())
 		}
-		return value, nil
+		return value
 	})
-	if err != nil {
-		return err
-	}
-	encoded, err := msgpack.Marshal(planned, b.declared.CoreConfigSchema().ImpliedType())
-	response.PlannedState = &tfprotov5.DynamicValue{MsgPack: encoded}
 	return err
+}
+
+// encodeChanged encodes a value with each of its parts passed through a function.
+func (b built) encodeChanged(value cty.Value, change func(cty.Path, cty.Value) cty.Value) (*tfprotov5.DynamicValue, error) {
+	changed, err := cty.Transform(value, func(path cty.Path, part cty.Value) (cty.Value, error) { return change(path, part), nil })
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := msgpack.Marshal(changed, b.declared.CoreConfigSchema().ImpliedType())
+	return &tfprotov5.DynamicValue{MsgPack: encoded}, err
 }
 
 func inFirst(block, name string) cty.Path { return cty.GetAttrPath(block).IndexInt(0).GetAttr(name) }

@@ -25,19 +25,20 @@ func (r policyResource) ModifyPlan(ctx context.Context, request resource.ModifyP
 	}
 	old := object.Ref{APIVersion: admission, Kind: policyKind, Name: oldName.ValueString()}
 	next := object.Ref{APIVersion: admission, Kind: policyKind, Name: nextName.ValueString()}
-	own := overlap.Resource{Type: policyType, Removed: request.Plan.Raw.IsNull()}
+	own := overlap.Resource{Type: policyType}
+	removed := request.Plan.Raw.IsNull()
 	var intent overlap.Intent
 	switch {
 	case old.Name == "" && next.Name != "":
 		intent = overlap.One(own, overlap.Creates, next)
 	case old.Name == "":
-	case own.Removed, next.Name != "" && next.Name != old.Name:
+	case removed, next.Name != "" && next.Name != old.Name:
 		intent = overlap.One(own, overlap.Deletes, old)
 	default:
 		intent = overlap.One(own, overlap.Holds, old)
 	}
 	r.Report(&response.Diagnostics, r.Intend(ctx, intent))
-	if visit.PlaceOf(ctx) == visit.Same || own.Removed {
+	if visit.PlaceOf(ctx) == visit.Same || removed {
 		return
 	}
 	metadata := path.Root("metadata")

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
-	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -60,17 +59,12 @@ func (b built) planForPlace(ctx context.Context, request *tfprotov5.PlanResource
 
 // encodeWith encodes a value with some of its parts taken from another, as far as that has them.
 func (b built) encodeWith(value, other cty.Value, paths []cty.Path) (*tfprotov5.DynamicValue, error) {
-	mixed, err := cty.Transform(value, func(path cty.Path, part cty.Value) (cty.Value, error) {
+	return b.encodeChanged(value, func(path cty.Path, part cty.Value) cty.Value {
 		if slices.ContainsFunc(paths, path.Equals) && valueAt(other, path).Type().Equals(part.Type()) {
-			return valueAt(other, path), nil
+			return valueAt(other, path)
 		}
-		return part, nil
+		return part
 	})
-	if err != nil {
-		return nil, err
-	}
-	encoded, err := msgpack.Marshal(mixed, b.declared.CoreConfigSchema().ImpliedType())
-	return &tfprotov5.DynamicValue{MsgPack: encoded}, err
 }
 
 // pathsOf converts the SDK's paths, which have no step into a set.

@@ -1,11 +1,8 @@
 package binding
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
@@ -13,7 +10,6 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
-	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 )
 
 // PlanResourceChange tells a resource's plan where it is. The record goes on to the apply,
@@ -64,16 +60,16 @@ func (s *Server) placeAtPlan(ctx context.Context, request *tfprotov6.PlanResourc
 	if !wasUnknown && stored.Same(eng.Cluster().Address()) {
 		return visit.Same, nil
 	}
-	_, err = eng.Cluster().Identity(ctx)
-	if cluster.IsUnreachable(err) {
-		return visit.Same, unlessOffline(err, wasUnknown)
-	}
-	return s.locate(ctx, eng, stored, &tfprotov6.ReadResourceRequest{
+	place, err := s.locate(ctx, eng, stored, &tfprotov6.ReadResourceRequest{
 		TypeName:        request.TypeName,
 		CurrentState:    request.PriorState,
 		CurrentIdentity: request.PriorIdentity,
 		Private:         request.PriorPrivate,
 	})
+	if cluster.IsUnreachable(err) {
+		return visit.Same, unlessOffline(err, wasUnknown)
+	}
+	return place, err
 }
 
 // unlessOffline lets a plan without a refresh do without a cluster, since its apply checks again.
@@ -91,7 +87,7 @@ func (s *Server) plan(ctx context.Context, request *tfprotov6.PlanResourceChange
 		// This may be the apply of a plan that was saved on the old cluster, and Terraform refuses
 		// new unknown values. Any change will do, since its apply finds the place too.
 		response, found, err := s.plan(ctx, request, stored, visit.Same)
-		if err != nil || slices.ContainsFunc(response.Diagnostics, isError) || !sameState(request.PriorState, response.PlannedState) {
+		if err != nil || packing.Failed(response.Diagnostics) || !packing.SameState(request.PriorState, response.PlannedState) {
 			return response, found, err
 		}
 	}
@@ -123,14 +119,4 @@ func checkStillAnUpdate(typeName string, stored record, place visit.Place, respo
 	}
 	return explain.Problemf("The object must be replaced after all", "This %s was planned as an update while the provider block was not known. "+
 		"A value has since turned out to call for a replacement. Nothing was changed. Apply again to plan it", typeName)
-}
-
-func sameState(a, b *tfprotov6.DynamicValue) bool {
-	if isNull(a) || isNull(b) {
-		return false
-	}
-	// The servers within have just read the one, and written the other.
-	left, _ := tfvalue.SplitAttributes(a.MsgPack)
-	right, _ := tfvalue.SplitAttributes(b.MsgPack)
-	return maps.EqualFunc(left, right, bytes.Equal)
 }

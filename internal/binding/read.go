@@ -2,7 +2,6 @@ package binding
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -26,7 +25,7 @@ func (s *Server) ReadResource(ctx context.Context, request *tfprotov6.ReadResour
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(response.Diagnostics, isError) {
+	if packing.Failed(response.Diagnostics) {
 		response.Private = request.Private
 		return response, nil
 	}

@@ -59,7 +59,5 @@ func (s single[Model]) leaving(r Request, state Model) overlap.Role {
 // PlanDelete notes the object.
 func (s single[Model]) PlanDelete(ctx context.Context, call Call, state Model) error {
 	r := s.open(call, state)
-	removed := s.resource()
-	removed.Removed = true
-	return r.Intend(ctx, overlap.One(removed, s.leaving(r, state), s.existing(r, state)))
+	return r.Intend(ctx, overlap.One(s.resource(), s.leaving(r, state), s.existing(r, state)))
 }

@@ -38,21 +38,19 @@ type Resource struct {
 	Bundle string
 	// Groups are the API groups of the bundle's CRDs. It keeps a Namespace for their objects.
 	Groups []string
-	// Removed says that the resource is destroyed.
+	// Removed says that the bundle is destroyed.
 	Removed bool
 }
 
 // Intent is what the plan of one resource does with objects.
 type Intent struct {
 	Resource
-	// Single says that the resource manages one object.
-	Single  bool
 	Objects map[Role][]object.Ref
 }
 
 // One returns the intent of a resource that has one object.
 func One(resource Resource, role Role, ref object.Ref) Intent {
-	return Intent{Resource: resource, Single: true, Objects: map[Role][]object.Ref{role: {ref}}}
+	return Intent{Resource: resource, Objects: map[Role][]object.Ref{role: {ref}}}
 }
 
 // OfReplacement returns the role of the old object in a replacement.

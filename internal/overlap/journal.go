@@ -23,8 +23,6 @@ import (
 // One Terraform command may start a provider again, for a destroy's second plan or for the apply. Only the process
 // that creates a file takes part, so that one plan's intents never meet another's.
 type Journal struct {
-	// folder is that of this Terraform command.
-	folder     string
 	own, other string
 	// pages holds a page for each cluster's address, or nil where this process takes no part.
 	pages map[string]*page
@@ -46,12 +44,7 @@ func NewJournal(own, other string) *Journal {
 	if os.Getenv("TF_PLUGIN_MAGIC_COOKIE") == "" {
 		return nil
 	}
-	command, err := commandOf(os.Getppid())
-	if err != nil {
-		return nil
-	}
-	folder := filepath.Join(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"), "kubemux", command)
-	return &Journal{folder: folder, own: own, other: other, pages: map[string]*page{}}
+	return &Journal{own: own, other: other, pages: map[string]*page{}}
 }
 
 // commandOf names a running process. Its id alone comes again, in a container at every run.
@@ -84,12 +77,18 @@ func (j *Journal) exchange(address string, intent Intent) ([]Intent, error) {
 
 // open returns nil if an earlier process has spoken for this provider.
 func (j *Journal) open(address string) (*page, error) {
-	j.sweep()
-	err := os.MkdirAll(j.folder, 0o700)
+	command, err := commandOf(os.Getppid())
 	if err != nil {
 		return nil, err
 	}
-	path := func(name, address string) string { return filepath.Join(j.folder, name+"-"+address) }
+	commands := filepath.Join(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"), "kubemux")
+	sweep(commands)
+	folder := filepath.Join(commands, command)
+	err = os.MkdirAll(folder, 0o700)
+	if err != nil {
+		return nil, err
+	}
+	path := func(name, address string) string { return filepath.Join(folder, name+"-"+address) }
 	if _, err := os.Stat(path(j.own, unknownCluster)); err == nil {
 		return nil, nil
 	}
@@ -104,8 +103,7 @@ func (j *Journal) open(address string) (*page, error) {
 }
 
 // sweep removes the folders of the commands that have ended. No provider knows that it is the last of its own.
-func (j *Journal) sweep() {
-	parent := filepath.Dir(j.folder)
+func sweep(parent string) {
 	entries, _ := os.ReadDir(parent) // At first there is none.
 	for _, entry := range entries {
 		var pid int

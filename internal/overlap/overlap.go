@@ -8,7 +8,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
@@ -93,13 +92,12 @@ func placesOf(ref object.Ref) []string {
 	return []string{"namespace " + ref.Scoped(true).Namespace, "group " + ref.Group()}
 }
 
-// placeOf says where the contents of a Namespace or a CRD are. A CRD is named by its plural and its group.
+// placeOf says where the contents of a Namespace or a CRD are.
 func placeOf(container object.Ref) string {
 	if container.IsNamespace() {
 		return "namespace " + container.Name
 	}
-	_, group, _ := strings.Cut(container.Name, ".")
-	return "group " + group
+	return "group " + container.DefinedGroup()
 }
 
 // add records an intent, and returns where it meets those so far.

@@ -153,13 +153,15 @@ func rulesFor(bundle string, refused []meeting) string {
 func (r *Registry) checkTriggered(ctx context.Context, intent Intent) error {
 	creates := intent.Objects[Creates]
 	// Of all creates, only the second half of a replacement has a place.
-	if !intent.Single || len(creates) == 0 || visit.PlaceOf(ctx) != visit.Unknown || !engine.MayHoldData(creates[0]) {
+	if len(creates) == 0 || visit.PlaceOf(ctx) != visit.Unknown || !engine.MayHoldData(creates[0]) {
 		return nil
 	}
 	ref := resolved(creates[0])
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	wasToStay := func(u use) bool { return u.role == Holds && u.Type == intent.Type && isSame(u.ref, ref) }
+	wasToStay := func(u use) bool {
+		return u.role == Holds && u.Bundle == "" && u.Type == intent.Type && isSame(u.ref, ref)
+	}
 	at := slices.IndexFunc(r.byName[keyOf(ref)], wasToStay)
 	if at < 0 || r.Allowed.has(r.byName[keyOf(ref)][at].ref) {
 		return nil

@@ -47,7 +47,7 @@ func TestAStateFromBeforeJSONIsRefused(t *testing.T) {
 		TypeName: fakeType, RawState: &tfprotov6.RawState{Flatmap: map[string]string{"content": small}},
 	})
 	d.must(err)
-	if !failed(response.Diagnostics) || !strings.Contains(response.Diagnostics[0].Detail, "Terraform 0.12") {
+	if !Failed(response.Diagnostics) || !strings.Contains(response.Diagnostics[0].Detail, "Terraform 0.12") {
 		t.Errorf("got %v", response.Diagnostics)
 	}
 }
@@ -63,7 +63,7 @@ func TestAMoveCarriesTheBodyOnlyWithinOneType(t *testing.T) {
 		d.must(err)
 		return response
 	}
-	if !failed(moveFrom("other").Diagnostics) {
+	if !Failed(moveFrom("other").Diagnostics) {
 		t.Error("a type without a Move took over from another")
 	}
 	moved := moveFrom(fakeType)

@@ -177,7 +177,7 @@ func (d *driver) read() string {
 	for _, diagnostic := range response.Diagnostics {
 		messages = append(messages, diagnostic.Detail)
 	}
-	if !failed(response.Diagnostics) {
+	if !Failed(response.Diagnostics) {
 		d.body = bodyOf(response.NewState)
 		d.private = response.Private
 	}

@@ -26,8 +26,8 @@ func (t *translator) plansUnsetArgument(request *tfprotov6.PlanResourceChangeReq
 
 // plansUnaskedChange reports a change that no edit of the configuration calls for, such as a repair.
 // A provider is not told of ignore_changes = all, so only Terraform can drop such a change.
-func (t *translator) plansUnaskedChange(request *tfprotov6.PlanResourceChangeRequest, response *tfprotov6.PlanResourceChangeResponse) bool {
-	return !t.same(response.PlannedState, request.PriorState) && t.same(request.ProposedNewState, request.PriorState)
+func plansUnaskedChange(request *tfprotov6.PlanResourceChangeRequest, response *tfprotov6.PlanResourceChangeResponse) bool {
+	return !SameState(response.PlannedState, request.PriorState) && SameState(request.ProposedNewState, request.PriorState)
 }
 
 func isNull(encoded []byte) bool {

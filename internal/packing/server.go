@@ -78,7 +78,8 @@ func Failure(err error) []*tfprotov6.Diagnostic {
 	return []*tfprotov6.Diagnostic{{Severity: tfprotov6.DiagnosticSeverityError, Summary: problem.Summary, Detail: problem.Detail}}
 }
 
-func failed(diagnostics []*tfprotov6.Diagnostic) bool {
+// Failed reports whether a reply holds an error.
+func Failed(diagnostics []*tfprotov6.Diagnostic) bool {
 	return slices.ContainsFunc(diagnostics, func(d *tfprotov6.Diagnostic) bool { return d.Severity == tfprotov6.DiagnosticSeverityError })
 }
 
@@ -195,9 +196,9 @@ func (s Server) PlanResourceChange(ctx context.Context, request *tfprotov6.PlanR
 	}
 	response.PlannedState, planned = t.outbound(response.PlannedState, nil)
 	plansNewStub := planned.Kind != tfvalue.Null && !planned.Equal(written) && !planned.Equal(prior)
-	needsLegacyRules := plansNewStub || t.plansUnsetArgument(&inner, response) || t.plansUnaskedChange(request, response)
+	needsLegacyRules := plansNewStub || t.plansUnsetArgument(&inner, response) || plansUnaskedChange(request, response)
 	//nolint:staticcheck // Without the flag, Terraform refuses a stub in place of the configured body.
-	response.UnsafeToUseLegacyTypeSystem = !failed(response.Diagnostics) && needsLegacyRules
+	response.UnsafeToUseLegacyTypeSystem = !Failed(response.Diagnostics) && needsLegacyRules
 	// The apply gets the config again, so the new body need not travel in private state.
 	response.PlannedPrivate = t.encode(nil)
 	response.Diagnostics = append(response.Diagnostics, t.diagnostics()...)
@@ -238,7 +239,7 @@ func (s Server) ApplyResourceChange(ctx context.Context, request *tfprotov6.Appl
 	if err != nil {
 		return nil, err
 	}
-	if failed(response.Diagnostics) && t.same(response.NewState, inner.PriorState) {
+	if Failed(response.Diagnostics) && SameState(response.NewState, inner.PriorState) {
 		// Given null, Terraform keeps the prior state whole. Given that state itself, it would mark
 		// the paths that are sensitive in the new config, and so lay the old secrets bare. See apply in
 		// https://github.com/hashicorp/terraform/blob/1c04d19ae65c89463f2510f979aeaeb8ed9e08c4/internal/terraform/node_resource_abstract_instance.go
@@ -246,7 +247,7 @@ func (s Server) ApplyResourceChange(ctx context.Context, request *tfprotov6.Appl
 		response.NewIdentity = nil
 	}
 	response.NewState, stored = t.outbound(response.NewState, nil)
-	if stored.Kind == tfvalue.Null && failed(response.Diagnostics) {
+	if stored.Kind == tfvalue.Null && Failed(response.Diagnostics) {
 		stored = prior
 	}
 	t.check(t.keepOnly(stored))

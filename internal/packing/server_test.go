@@ -182,11 +182,11 @@ func TestPrivateStateInANewerFormatStopsEveryRequest(t *testing.T) {
 	if messages := d.read(); !strings.Contains(messages, "in format 2, from a newer kubemux") {
 		t.Errorf("the refresh says %q", messages)
 	}
-	if !failed(d.plan(oldCRD).Diagnostics) {
+	if !Failed(d.plan(oldCRD).Diagnostics) {
 		t.Error("the plan went on")
 	}
 	plan := &tfprotov6.PlanResourceChangeResponse{PlannedState: resourceWith(oldCRD, ""), PlannedPrivate: d.private}
-	if !failed(d.apply(plan, oldCRD).Diagnostics) {
+	if !Failed(d.apply(plan, oldCRD).Diagnostics) {
 		t.Error("the apply went on")
 	}
 	if d.inner.calls != 0 || d.body != small || string(d.private) != newer {

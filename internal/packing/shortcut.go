@@ -95,7 +95,7 @@ func (s Server) planSameBody(ctx context.Context, t *translator, request *tfprot
 	if err != nil {
 		return nil, err
 	}
-	if len(response.Diagnostics) == 0 && t.same(response.PlannedState, request.PriorState) {
+	if len(response.Diagnostics) == 0 && SameState(response.PlannedState, request.PriorState) {
 		s.answered.Store(q, true)
 	}
 	return response, nil

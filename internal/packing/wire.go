@@ -32,11 +32,14 @@ func (t *translator) split(value *tfprotov6.DynamicValue) tfvalue.Attributes {
 	return attributes
 }
 
-func (t *translator) same(a, b *tfprotov6.DynamicValue) bool {
+// SameState reports whether two values of a resource have the same attributes, in any order.
+func SameState(a, b *tfprotov6.DynamicValue) bool {
 	if a != nil && b != nil && bytes.Equal(a.MsgPack, b.MsgPack) {
 		return true
 	}
-	return maps.EqualFunc(t.split(a), t.split(b), bytes.Equal)
+	// A value that cannot be read is reported where it is translated.
+	var unreported translator
+	return maps.EqualFunc(unreported.split(a), unreported.split(b), bytes.Equal)
 }
 
 func (t *translator) get(attributes tfvalue.Attributes, name string) tfvalue.Value {

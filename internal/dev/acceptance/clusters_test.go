@@ -32,16 +32,8 @@ func everyFamily(value string) []string {
 			name        = kubernetes_manifest.b.object.metadata.name
 			namespace   = "@ns"
 			patch       = { metadata = { labels = { g = "yes" } } }
-		}
-		resource "kubernetes_validating_admission_policy_v1" "h" {
-			metadata = { name = "@ns" }
-			spec = {
-				audit_annotations = []
-				failure_policy    = "Ignore"
-				match_constraints = { resource_rules = [{ api_groups = ["none.test"], api_versions = ["v1"], operations = ["CREATE"], resources = ["things"] }] }
-				validations       = [{ expression = "true", message = "never" }]
-			}
 		}`,
+		idlePolicy("h"),
 		typedDeployment("i", `image = "app"`, ""),
 	}
 }

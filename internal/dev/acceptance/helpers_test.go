@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -54,4 +55,18 @@ func fill(w *acctest.Test, prefix string, count int) {
 		})
 	}
 	w.Check(group.Wait())
+}
+
+// idlePolicy returns an admission policy that matches nothing.
+func idlePolicy(name string, arguments ...string) string {
+	return fmt.Sprintf(`resource "kubernetes_validating_admission_policy_v1" %q {
+  %s
+  metadata = { name = "@ns" }
+  spec = {
+    audit_annotations = []
+    failure_policy    = "Ignore"
+    match_constraints = { resource_rules = [{ api_groups = ["none.test"], api_versions = ["v1"], operations = ["CREATE"], resources = ["things"] }] }
+    validations       = [{ expression = "true", message = "never" }]
+  }
+}`, name, strings.Join(arguments, "\n"))
 }

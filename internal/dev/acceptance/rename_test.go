@@ -24,16 +24,7 @@ resource "kubectl_manifest" "x" {
   for_each  = toset([%[1]q])
   yaml_body = "{apiVersion: v1, kind: ConfigMap, metadata: {name: body, namespace: @ns}}"
 }
-resource "kubernetes_validating_admission_policy_v1" "x" {
-  for_each = toset([%[1]q])
-  metadata = { name = "@ns" }
-  spec = {
-    audit_annotations = []
-    failure_policy    = "Ignore"
-    match_constraints = { resource_rules = [{ api_groups = ["none.test"], api_versions = ["v1"], operations = ["CREATE"], resources = ["things"] }] }
-    validations       = [{ expression = "true", message = "never" }]
-  }
-}`, key)
+`, key) + idlePolicy("x", fmt.Sprintf("for_each = toset([%q])", key))
 	}
 	moved := func(address string) string {
 		return fmt.Sprintf("moved {\nfrom = %[1]s[\"old\"]\nto = %[1]s[\"new\"]\n}", address)

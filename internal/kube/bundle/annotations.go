@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -77,7 +78,7 @@ type hook struct {
 // read returns a document as a hook, or nil if the tool does not call it one.
 func (d dialect) read(document Document) (*hook, error) {
 	o := document.head.Object
-	names := words(o, d.hook)
+	names := claims.Words(o, d.hook)
 	if len(names) == 0 {
 		return nil, nil
 	}
@@ -94,7 +95,7 @@ func (d dialect) read(document Document) (*hook, error) {
 		h.phases = append(h.phases, phases...)
 	}
 	// Both tools pass over a policy that they do not know.
-	for _, name := range words(o, d.policy) {
+	for _, name := range claims.Words(o, d.policy) {
 		if moment, known := d.cleanups[name]; known {
 			h.cleanups = append(h.cleanups, moment)
 		}
@@ -113,11 +114,6 @@ func (h hook) deletedAt(moment cleanup) bool {
 	return slices.Contains(h.cleanups, moment) && !slices.Contains(HoldsOthers, h.Ref().Kind)
 }
 
-func words(o object.Object, annotation string) []string {
-	text := strings.ToLower(o.String("metadata", "annotations", annotation))
-	return strings.Fields(strings.ReplaceAll(text, ",", " "))
-}
-
 func number(o object.Object, annotation string) (int, error) {
 	value := o.Field("metadata", "annotations", annotation)
 	if value == nil {
@@ -134,7 +130,7 @@ func number(o object.Object, annotation string) (int, error) {
 // nameGeneratedHook gives a name to an Argo CD hook that has only a prefix, so that each run can replace the last.
 func nameGeneratedHook(o object.Object) {
 	prefix := o.String("metadata", "generateName")
-	if prefix != "" && o.Ref().Name == "" && len(words(o, argo.hook)) > 0 {
+	if prefix != "" && o.Ref().Name == "" && len(claims.Words(o, argo.hook)) > 0 {
 		o.Set(prefix+"hook", "metadata", "name")
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
@@ -57,8 +56,7 @@ func (c containers) around(ref object.Ref, plural string) (object.Ref, bool) {
 // is not served yet, and while the cluster is unknown: Terraform plans again before it applies.
 func (c containers) pluralOf(ctx context.Context, cluster track.Cluster, ref object.Ref) string {
 	mayDefine := func(container object.Ref) bool {
-		_, group, _ := strings.Cut(container.Name, ".")
-		return container.IsCRD() && group == ref.Group()
+		return container.IsCRD() && container.DefinedGroup() == ref.Group()
 	}
 	if !slices.ContainsFunc(c, mayDefine) {
 		return ""

@@ -26,7 +26,7 @@ func (h hookRunner) isTaken(ctx context.Context, each hook) (bool, error) {
 // isFromHook tells a hook's object from that of a single resource, which has no claim.
 // Both may come from one document, so the annotation alone does not say.
 func isFromHook(live object.Object, own engine.Method) bool {
-	isHook := len(words(live, helm.hook)) > 0 || len(words(live, argo.hook)) > 0
+	isHook := len(claims.Words(live, helm.hook)) > 0 || len(claims.Words(live, argo.hook)) > 0
 	bySingle := func(entry object.Object) bool {
 		manager := entry.String("manager")
 		return manager != own.FieldManager() && (manager == engine.ClientSideManager || manager == engine.SharedManager)

@@ -3,7 +3,6 @@ package bundle
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
@@ -61,8 +60,7 @@ func (r *Record) Groups(stored Spec) []string {
 	var groups []string
 	for _, m := range r.members {
 		if m.ref.IsCRD() && stored.looksInto(m.ref) {
-			_, group, _ := strings.Cut(m.ref.Name, ".")
-			groups = append(groups, group)
+			groups = append(groups, m.ref.DefinedGroup())
 		}
 	}
 	slices.Sort(groups)

@@ -23,9 +23,7 @@ func (r *Record) Refresh(ctx context.Context, cluster track.Cluster, stored Spec
 		// Terraform takes any change of private state for drift, in plan -refresh-only -detailed-exitcode.
 		m.record.KeepIfNoNews(before)
 		m.observeJob(seen)
-		if m.unrecorded {
-			m.ruled.Spared = stored.sparedByRule(stored.settingsOf(m))
-		}
+		m.recoverSpared(stored)
 		// The live object is let go, or all of them would be in memory at once.
 		return track.Observation{Gone: seen.Gone}, err
 	})

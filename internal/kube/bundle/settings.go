@@ -117,6 +117,13 @@ func (s Spec) spares(ref object.Ref) bool {
 // sparedByRule reports whether an object has apply_only from a rule, and not from the bundle.
 func (s Spec) sparedByRule(own settings) bool { return own.ApplyOnly && !s.ApplyOnly }
 
+// recoverSpared works out from the rules in state what private state has lost.
+func (m *member) recoverSpared(stored Spec) {
+	if m.unrecorded {
+		m.ruled.Spared = stored.sparedByRule(stored.settingsOf(m))
+	}
+}
+
 // recall returns the next spec, together with what the last apply means for it.
 func (r *Record) recall(next, prior Spec) Spec {
 	next.members = maps.Clone(r.members)
@@ -128,9 +135,7 @@ func (r *Record) recall(next, prior Spec) Spec {
 		if next.selectsByLabel() && m.ruled.Labels == nil {
 			m.ruled.Labels = prior.writtenLabels(m.ref)
 		}
-		if m.unrecorded {
-			m.ruled.Spared = prior.sparedByRule(prior.settingsOf(m))
-		}
+		m.recoverSpared(prior)
 		next.masked[key] = prior.settingsOf(m).Sensitive
 	}
 	return next

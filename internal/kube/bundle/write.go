@@ -23,14 +23,18 @@ func write(ctx context.Context, cluster track.Cluster, old *member, d Document, 
 	if written.live != nil || !engine.OnlyImmutable(refusal) {
 		return written, refusal
 	}
-	cleared, err := makeWay(ctx, cluster, old, d, next, written.options)
+	eng, err := cluster.Engine()
+	if err != nil {
+		return outcome{}, err
+	}
+	cleared, err := makeWay(ctx, eng, old, d, next, written.options)
 	if err != nil || !cleared {
 		return outcome{}, cmp.Or(err, refusal)
 	}
 	written, err = send(ctx, cluster, nil, d, next, prior, claim)
 	if written.live == nil {
 		// The old member stays as it is, and the next refresh finds its object under a new UID.
-		new(track.Record).PutBack(ctx, cluster, d.Ref())
+		eng.PutBack(ctx, d.Ref())
 	}
 	return written, err
 }
@@ -64,7 +68,7 @@ func send(ctx context.Context, cluster track.Cluster, old *member, d Document, n
 
 // makeWay deletes an object whose write was refused, if it may be replaced. That takes the plan's
 // word, or else an object that an earlier attempt at the bundle's first apply has made.
-func makeWay(ctx context.Context, cluster track.Cluster, old *member, d Document, next Spec, options engine.ApplyOptions) (bool, error) {
+func makeWay(ctx context.Context, eng *engine.Engine, old *member, d Document, next Spec, options engine.ApplyOptions) (bool, error) {
 	own := next.settingsFor(d.head.Object)
 	allowed := !own.ApplyOnly && (own.ReplaceOnImmutable || d.Ref().GroupKind() == "Job.batch")
 	if old != nil {
@@ -73,10 +77,6 @@ func makeWay(ctx context.Context, cluster track.Cluster, old *member, d Document
 	}
 	if !allowed {
 		return false, nil
-	}
-	eng, err := cluster.Engine()
-	if err != nil {
-		return false, err
 	}
 	return eng.MakeWay(ctx, d.Decode(), options)
 }

@@ -24,6 +24,10 @@ var keepOptions = []string{"prune=false", "prune=confirm", "delete=false", "dele
 
 // KeptBySyncOption reports whether Argo CD's annotation keeps an object.
 func KeptBySyncOption(live object.Object) bool {
-	options := split(strings.ToLower(live.String("metadata", "annotations", SyncOptions)))
-	return slices.ContainsFunc(options, func(option string) bool { return slices.Contains(keepOptions, option) })
+	return slices.ContainsFunc(Words(live, SyncOptions), func(option string) bool { return slices.Contains(keepOptions, option) })
+}
+
+// Words returns, in lower case, the list that an annotation of Helm or Argo CD holds.
+func Words(o object.Object, annotation string) []string {
+	return split(strings.ToLower(o.String("metadata", "annotations", annotation)))
 }

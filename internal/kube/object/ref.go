@@ -58,6 +58,12 @@ func (r Ref) IsCRD() bool {
 	return r.Kind == "CustomResourceDefinition" && r.Group() == "apiextensions.k8s.io"
 }
 
+// DefinedGroup returns the API group that a CRD defines. A CRD is named by its plural and that group.
+func (r Ref) DefinedGroup() string {
+	_, group, _ := strings.Cut(r.Name, ".")
+	return group
+}
+
 // Scoped returns the reference as the server sees it: a cluster-scoped object has no
 // namespace, and a namespaced one always has.
 func (r Ref) Scoped(namespaced bool) Ref {

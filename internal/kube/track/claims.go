@@ -43,12 +43,14 @@ func (r *Record) Remarked(change engine.Remarked) {
 
 func (r *Record) noteClaims(b Body, live object.Object) {
 	holder := cmp.Or(b.Holder, claims.Single)
-	r.stored.Unclaimed = claims.Of(live).Missing(holder)
-	found := claims.Of(live).As(holder)
-	r.stored.Shared = len(found.Others(holder)) > 0
+	marks := claims.Of(live)
+	found := marks.As(holder)
+	others := found.Others(holder)
+	r.stored.Unclaimed = marks.Missing(holder)
+	r.stored.Shared = len(others) > 0
 	r.stored.SharedWith = nil
 	if r.stored.Shared {
-		r.stored.SharedWith = found.Others(holder)
+		r.stored.SharedWith = others
 	}
 	r.stored.FoundThere = found.Adopted(holder)
 	r.stored.KeptByPolicy = claims.KeptByPolicy(live)
