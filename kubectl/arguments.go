@@ -2,6 +2,7 @@ package kubectl
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -20,6 +21,7 @@ type Arguments struct {
 	ApplyOnly         types.Bool   `tfsdk:"apply_only"`
 	IgnoreFields      types.List   `tfsdk:"ignore_fields"`
 	SensitiveFields   types.List   `tfsdk:"sensitive_fields"`
+	PublicFields      types.List   `tfsdk:"public_fields"`
 	ShowValues        types.Bool   `tfsdk:"show_values"`
 	Wait              types.Bool   `tfsdk:"wait"`
 	WaitForRollout    types.Bool   `tfsdk:"wait_for_rollout"`
@@ -56,8 +58,11 @@ func unsetList(config, state types.List) types.List {
 // hidesValues reports whether show_values is false, or may turn out to be. Unset means true.
 func (a Arguments) hidesValues() bool { return !a.ShowValues.IsNull() && !a.ShowValues.ValueBool() }
 
-func (a Arguments) ignored() object.Patterns {
-	return object.NewPatterns(tfvalue.Strings(a.IgnoreFields)...)
+func (a Arguments) ignored() object.Patterns { return tfvalue.Patterns(a.IgnoreFields) }
+
+// masksKnown reports whether it is known yet what a plan may show.
+func (a Arguments) masksKnown(ctx context.Context) bool {
+	return tfvalue.Known(ctx, a.SensitiveFields, a.PublicFields, a.ShowValues)
 }
 
 func (a Arguments) serverSide() engine.Method {

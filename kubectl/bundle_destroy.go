@@ -15,7 +15,7 @@ func (bundleHandler) PlanDelete(ctx context.Context, call lifecycle.Call, state 
 	record := state.record(call.Bodies)
 	spec := state.spec(ctx, call.Bodies)
 	found := record.PlanDelete(ctx, call, spec)
-	if len(found.Lines) == 0 {
+	if len(found.Entries) == 0 {
 		return nil
 	}
 	// Terraform folds warnings that share a summary, so each bundle needs its own.
@@ -24,7 +24,7 @@ func (bundleHandler) PlanDelete(ctx context.Context, call lifecycle.Call, state 
 		deleted = overlap.Headline(all)
 	}
 	// Terraform wraps the lines of a detail, unless they are indented.
-	notice.Warn(ctx, "Destroying a bundle deletes "+deleted, "  "+strings.Join(found.Lines, "\n  "))
+	notice.Warn(ctx, "Destroying a bundle deletes "+deleted, "  "+strings.Join(found.Lines(), "\n  "))
 	intent := state.intent(found)
 	intent.Removed = true
 	intent.Groups = record.Groups(spec)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
@@ -45,7 +45,8 @@ func (m bundleModel) spec(ctx context.Context, bodies *packing.Exchange) bundle.
 		Method:             m.serverSide(),
 		Force:              m.ForceConflicts.ValueBool(),
 		Ignore:             m.ignored(),
-		Sensitive:          tfvalue.Strings(m.SensitiveFields),
+		Sensitive:          tfvalue.Patterns(m.SensitiveFields),
+		Public:             tfvalue.Patterns(m.PublicFields),
 		PathsOnly:          m.hidesValues(),
 		WaitUntilReady:     m.WaitForRollout.ValueBool(),
 		WaitForJobs:        m.WaitForJobs.ValueBool(),
@@ -73,7 +74,7 @@ func (m bundleModel) refreshSpec(ctx context.Context, bodies *packing.Exchange) 
 	spec.Pick = func(ref object.Ref, digest object.Digest) (bundle.Document, bool) {
 		document, found := picker().Pick(ref, digest)
 		if found {
-			hideIn(ctx, document, drift.MaskFor(ref, spec.SensitiveIn(document), nil))
+			hideIn(ctx, document, spec.SensitiveIn(document))
 		}
 		return document, found
 	}
@@ -102,21 +103,20 @@ func (m bundleModel) parse(ctx context.Context, bodies *packing.Exchange) (bundl
 	if err != nil {
 		return nil, explain.Problemf("Invalid rule", "In this bundle, %v", err)
 	}
-	masks := bundle.Spec{Sensitive: tfvalue.Strings(m.SensitiveFields), Rules: rules}
+	masks := bundle.Spec{Sensitive: tfvalue.Patterns(m.SensitiveFields), Rules: rules}
 	for _, document := range all {
-		hideIn(ctx, document, drift.MaskFor(document.Ref(), masks.SensitiveIn(document), nil))
+		hideIn(ctx, document, masks.SensitiveIn(document))
 	}
 	return all, nil
 }
 
-// hideIn keeps a document's masked values out of messages. It decodes only a document that may have some.
-func hideIn(ctx context.Context, document bundle.Document, mask drift.Mask) {
-	if len(mask.Fields) == 0 {
+// hideIn keeps a document's masked values out of messages. What is secret by its name, the engine hides when it sends the document.
+func hideIn(ctx context.Context, document bundle.Document, sensitive object.Patterns) {
+	if len(sensitive) == 0 && !document.Ref().IsSecret() {
 		notice.HideIn(ctx, object.Outline(document.Ref()), nil)
 		return
 	}
-	decoded := document.Decode()
-	notice.HideIn(ctx, decoded, mask.Secrets(decoded))
+	fields.Mask{Sensitive: sensitive}.Hide(ctx, document.Decode())
 }
 
 // parseBundle remembers its last results: the refresh, the plan and the apply each need the same one.

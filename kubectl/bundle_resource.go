@@ -66,7 +66,7 @@ func (bundleHandler) survey(ctx context.Context, call lifecycle.Call, record *bu
 		return plan, call.Intend(ctx, state.intent(record.PlanNothing()))
 	}
 	next, prior := plan.spec(ctx, call.Bodies), state.spec(ctx, call.Bodies)
-	known := tfvalue.Known(ctx, plan.YAMLBody, plan.OverrideNamespace, plan.FieldManager, plan.IgnoreFields, plan.SensitiveFields, plan.ShowValues,
+	known := tfvalue.Known(ctx, plan.YAMLBody, plan.OverrideNamespace, plan.FieldManager, plan.IgnoreFields, plan.SensitiveFields, plan.PublicFields, plan.ShowValues,
 		plan.AlsoPrune, plan.ApplyOnly, plan.ReplaceOnImmutable, plan.HonorAnnotations, plan.Rules)
 	if !known {
 		plan.FinishedJobs = unknown
@@ -81,23 +81,24 @@ func (bundleHandler) survey(ctx context.Context, call lifecycle.Call, record *bu
 		return plan, err
 	}
 	err = call.Intend(ctx, state.intent(found))
-	if len(found.Lines) == 0 && same && complete && place != visit.Unknown {
+	lines := found.Lines()
+	if len(lines) == 0 && same && complete && place != visit.Unknown {
 		return plan, err
 	}
 	if found.HasJobs || !state.FinishedJobs.IsNull() {
 		plan.FinishedJobs = unknown
 	}
 	switch {
-	case len(found.Lines) > 0:
+	case len(lines) > 0:
 	case place == visit.Unknown:
 		// The plan at apply may find nothing to do, and then keeps the drift as it is.
 		plan = plan.changing(unknown)
 		plan.Drift = unknown
 		return plan, err
 	default:
-		found.Lines = []string{"Only the state changes. Nothing is written to the cluster."}
+		lines = []string{"Only the state changes. Nothing is written to the cluster."}
 	}
-	text := strings.Join(found.Lines, "\n") + "\n"
+	text := strings.Join(lines, "\n") + "\n"
 	if found.Unstable || place == visit.Unknown {
 		notice.Warn(ctx, "Changes to a bundle", text)
 		return plan.changing(unknown), err
@@ -192,5 +193,11 @@ func (bundleHandler) Read(ctx context.Context, call lifecycle.Call, state bundle
 }
 
 func (bundleHandler) Delete(ctx context.Context, call lifecycle.Call, state bundleModel) error {
-	return state.record(call.Bodies).Delete(ctx, call, state.spec(ctx, call.Bodies))
+	spec := state.spec(ctx, call.Bodies)
+	err := state.record(call.Bodies).Delete(ctx, call, spec)
+	if err != nil {
+		// A refusal may quote a masked value, which parsing hides.
+		_, _ = spec.Documents()
+	}
+	return err
 }

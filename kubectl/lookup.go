@@ -16,6 +16,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/yaml"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
@@ -123,9 +124,9 @@ func (m *Lookup) find(ctx context.Context, backend lifecycle.Backend) (object.Ob
 	}
 	if len(checks) == 0 {
 		// WaitFor asks a check only about an object that exists.
-		return eng.WaitFor(ctx, ref, func(object.Object) ready.Status { return ready.Done() })
+		return wait.On(eng).ForName(ctx, ref, func(object.Object) ready.Status { return ready.Done() })
 	}
-	return eng.WaitFor(ctx, ref, ready.All(checks...))
+	return wait.On(eng).ForName(ctx, ref, ready.All(checks...))
 }
 
 type lookupSourceModel struct {

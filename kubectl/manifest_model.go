@@ -4,11 +4,11 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/yaml"
@@ -71,16 +71,12 @@ func (m manifestModel) large() bool {
 }
 
 // mask hides what this model or one of the others calls sensitive.
-func (m manifestModel) mask(others ...manifestModel) drift.Mask {
-	var fields, globs []string
-	pathsOnly := false
+func (m manifestModel) mask(others ...manifestModel) fields.Mask {
+	mask := fields.Mask{Public: tfvalue.Patterns(m.PublicFields)}
 	for _, each := range append(others, m) {
-		fields = append(fields, tfvalue.Strings(each.SensitiveFields)...)
-		globs = append(globs, tfvalue.Strings(each.MaskPaths)...)
-		pathsOnly = pathsOnly || each.hidesValues()
+		mask.Sensitive = append(mask.Sensitive, tfvalue.Patterns(each.SensitiveFields, each.MaskPaths)...)
+		mask.PathsOnly = mask.PathsOnly || each.hidesValues() || each.confidential()
 	}
-	mask := drift.MaskFor(m.ref(), fields, globs)
-	mask.PathsOnly = pathsOnly
 	return mask
 }
 
@@ -107,8 +103,7 @@ func (m manifestModel) parse(ctx context.Context, bodies *packing.Exchange) (yam
 		return parsed, err
 	}
 	parsed.Object = parsed.Object.InNamespace(m.OverrideNamespace.ValueString())
-	m.setRef(parsed.Object.Ref())
-	notice.HideIn(ctx, parsed.Object, m.mask().Secrets(parsed.Object))
+	m.mask().Hide(ctx, parsed.Object)
 	if m.confidential() {
 		hideContent(ctx, parsed.Object)
 	}
@@ -135,19 +130,18 @@ func (m manifestModel) render(o object.Object) (types.String, error) {
 }
 
 // masked returns an object as yaml_body_parsed may show it. mask_paths does not apply there.
-func (m manifestModel) masked(o object.Object) any {
-	return drift.MaskFor(o.Ref(), tfvalue.Strings(m.SensitiveFields), nil).Redact(nil, map[string]any(o))
+func (m manifestModel) masked(o object.Object) object.Object {
+	return fields.Mask{Sensitive: tfvalue.Patterns(m.SensitiveFields), Public: tfvalue.Patterns(m.PublicFields)}.Redact(o)
 }
 
 // renderDrift returns the drift attribute.
-func (m manifestModel) renderDrift(changes []drift.Change, salt string) string {
-	return drift.Tree(changes, func(change drift.Change) string {
-		switch m.ShowDriftValues.ValueString() {
-		case "full":
-			return strings.TrimPrefix(drift.Lines([]drift.Change{change}, m.mask())[0], change.Path.String()+": ")
-		case "hash":
-			hash := func(value any) string { return drift.Digest(salt, m.mask().Redact(change.Path, value))[:8] }
-			return hash(change.Old) + " -> " + hash(change.New)
+func (m manifestModel) renderDrift(changes []fields.Change, salt string) string {
+	return describe.Tree(changes, func(change fields.Change) string {
+		switch mode := m.ShowDriftValues.ValueString(); {
+		case mode == "full":
+			return describe.Values(change)
+		case mode == "hash" && change.Shown != nil:
+			return fields.Digest(salt, change.Shown.Old)[:8] + " -> " + fields.Digest(salt, change.Shown.New)[:8]
 		}
 		return "changed"
 	})

@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
@@ -76,7 +75,7 @@ func (m *manifestModel) describe(ctx context.Context, bodies *packing.Exchange) 
 	parsed.Warn(ctx, "yaml_body")
 	track.WarnOfUnknownFields(ctx, parsed.Object)
 	m.Parsed, err = m.render(parsed.Object)
-	if !tfvalue.Known(ctx, m.SensitiveFields, m.ShowValues) {
+	if !m.masksKnown(ctx) {
 		m.Parsed = unknown
 	}
 	return err
@@ -89,7 +88,7 @@ func (m manifestModel) describedBy(state manifestModel, adopted bool) bool {
 		// Only its identity is rendered. Under ignore_changes it may be a stub that says no more.
 		return sameBody
 	}
-	sameMask := m.SensitiveFields.Equal(state.SensitiveFields) && m.ShowValues.Equal(state.ShowValues)
+	sameMask := m.SensitiveFields.Equal(state.SensitiveFields) && m.PublicFields.Equal(state.PublicFields) && m.ShowValues.Equal(state.ShowValues)
 	return sameBody && !m.confidential() && !adopted && sameMask
 }
 
@@ -138,16 +137,13 @@ func (f manifestFrontEnd) proposal(ctx context.Context, r lifecycle.Request, pla
 
 		ReplaceOnImmutable: plan.ReplaceOnImmutable.ValueBool(),
 	}
-	if !plan.confidential() {
-		p.New.Mask = plan.mask(state)
-		p.New.Describe = func(changes []drift.Change) []string { return drift.Lines(changes, plan.mask(state)) }
-	}
+	p.New.Mask = plan.mask(state)
 	if plan.confidential() == state.confidential() {
 		return p
 	}
 	// Moving a body between yaml_body and yaml_body_wo is no edit, but the record must be written anew.
 	p.Reapply = true
-	p.New.Describe = nil
+	p.New.Confidential = true
 	if plan.confidential() {
 		p.New.Digest = digestOf(plan.WriteOnly.ValueString())
 	} else {
@@ -181,11 +177,11 @@ func (manifestFrontEnd) PlanUpdate(ctx context.Context, r lifecycle.Request, cha
 	case track.Store:
 	}
 	plan.LastChange = lifecycle.LastChange(verdict, state.LastChange)
-	if !tfvalue.Known(ctx, plan.SensitiveFields, plan.MaskPaths, plan.IgnoreFields, plan.ShowValues) {
+	if !plan.masksKnown(ctx) || !tfvalue.Known(ctx, plan.MaskPaths, plan.IgnoreFields) {
 		plan.LastChange = unknown
 	}
 	mayBeKept := verdict.Summary == "" && visit.PlaceOf(ctx) == visit.Unknown
-	if mayBeKept || !tfvalue.Known(ctx, plan.SensitiveFields, plan.MaskPaths, plan.ShowValues) {
+	if mayBeKept || !plan.masksKnown(ctx) || !tfvalue.Known(ctx, plan.MaskPaths) {
 		// The plan that is made at apply decides whether these are kept.
 		plan.Parsed, plan.Drift = unknown, unknown
 	} else {

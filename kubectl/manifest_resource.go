@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
@@ -43,10 +43,12 @@ func (manifestFrontEnd) Identified(_ lifecycle.Request, plan manifestModel) bool
 // Body knows a stored write-only body only by the record's digest.
 func (f manifestFrontEnd) Body(ctx context.Context, r lifecycle.Request, m manifestModel) track.Body {
 	b := track.Body{
-		Ref:    m.ref(),
-		Large:  m.large(),
-		Ignore: m.ignored(),
-		Method: f.Options(m).Method,
+		Ref:          m.ref(),
+		Large:        m.large(),
+		Ignore:       m.ignored(),
+		Method:       f.Options(m).Method,
+		Mask:         m.mask(),
+		Confidential: m.confidential(),
 		Load: func() (object.Object, error) {
 			parsed, err := m.parse(ctx, r.Bodies)
 			return parsed.Object, err
@@ -55,8 +57,6 @@ func (f manifestFrontEnd) Body(ctx context.Context, r lifecycle.Request, m manif
 	switch {
 	case !m.confidential():
 		b.Digest = digestOf(m.YAMLBody.ValueString())
-		b.Mask = m.mask()
-		b.Describe = func(changes []drift.Change) []string { return drift.Lines(changes, m.mask()) }
 	case m.WriteOnly.IsNull():
 		b.Digest = r.Record.WriteOnly()
 	default:
@@ -83,7 +83,7 @@ func (manifestFrontEnd) Deletion(_ lifecycle.Request, state manifestModel) *engi
 }
 
 // UnrecordedOrigin knows only our own imports: the kubectl providers store theirs as if they had applied them.
-func (manifestFrontEnd) UnrecordedOrigin(r lifecycle.Request, state manifestModel) track.Origin {
+func (manifestFrontEnd) UnrecordedOrigin(r lifecycle.Request, state manifestModel) track.State {
 	return lifecycle.LostOrigin(r, state.LastChange)
 }
 
@@ -116,7 +116,6 @@ func (manifestFrontEnd) complete(ctx context.Context, r lifecycle.Request, plan 
 	if err != nil || plan.confidential() {
 		// The usual fingerprint is not salted, so a write-only value could be guessed from it.
 		fillUnknown(&plan.Applied, r.Record.Content())
-		r.Record.HideFieldNames()
 	} else {
 		fillUnknown(&plan.Applied, pairsOf(parsed.Object, live, tfvalue.Strings(plan.IgnoreFields)).gavinbunney())
 	}
@@ -162,7 +161,7 @@ func (manifestFrontEnd) Observe(_ context.Context, r lifecycle.Request, m manife
 	m.LiveUID = types.StringValue(seen.Live.UID())
 	if m.Applied.IsNull() {
 		// No apply has left a fingerprint, as after an import. This one is salted, since the body may become write-only.
-		m.Applied = types.StringValue(drift.Digest(seen.Live.UID()+seen.Live.ResourceVersion(), seen.Live.Content()))
+		m.Applied = types.StringValue(fields.Digest(seen.Live.UID()+seen.Live.ResourceVersion(), seen.Live.Content()))
 		m.LiveApplied = m.Applied
 	}
 	if r.Record.WantsBody() {
@@ -182,7 +181,7 @@ func (manifestFrontEnd) Observe(_ context.Context, r lifecycle.Request, m manife
 	m.Drift = types.StringValue(m.renderDrift(seen.Drift, salt))
 	m.LiveApplied = m.Applied
 	if len(seen.Drift) > 0 {
-		m.LiveApplied = types.StringValue(drift.Digest(salt, seen.Live.Content()))
+		m.LiveApplied = types.StringValue(fields.Digest(salt, seen.Live.Content()))
 	}
 	return m, nil
 }

@@ -45,13 +45,14 @@ func sharedArguments() map[string]schema.Attribute {
 		},
 		"field_manager": schema.StringAttribute{
 			Optional: true, Computed: true, Default: stringdefault.StaticString(defaultManager),
-			MarkdownDescription: "Field manager of a server-side apply. Defaults to `kubectl`. Changing it hands the applied fields to the new name.",
+			MarkdownDescription: "Field manager of a server-side apply. Defaults to `kubectl`, in place of which a bundle takes a name of its own. Changing it hands the applied fields to the new name.",
 		},
 		"force_conflicts": flag(false, "Take fields that another manager owns in a server-side apply, instead of failing. Defaults to `false`."),
 		"apply_only":      flag(false, "Never delete: destroying the resource leaves the cluster as it is. Defaults to `false`."),
-		"ignore_fields": paths("Paths whose live values are not drift, such as `spec.replicas` or `spec.ports.0.port`. " +
+		"ignore_fields": paths("Paths whose live values are not drift, such as `spec.replicas` or `webhooks[*].namespaceSelector`. " +
 			"An ignored field takes its configured value on create and when that value changes. Otherwise it keeps its live value."),
-		"sensitive_fields": paths("Paths whose values are masked in plans and messages. `*` stands for any one key or list position, and `**` for any depth. A Secret's `data` and `stringData` are always masked."),
+		"sensitive_fields": paths("Paths whose values are masked in plans and messages. `*` stands for any one key or list position, and `**` for any depth. A Secret's values, passwords, tokens and private keys are masked in any case."),
+		"public_fields":    paths("Paths whose values are shown although their name or shape says that they are secret, such as `data.token_rules`."),
 		"show_values": schema.BoolAttribute{
 			Optional: true, MarkdownDescription: "With `false`, plans list the changed paths without their values. Defaults to `true`.",
 		},

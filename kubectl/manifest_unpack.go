@@ -46,7 +46,7 @@ func unpackManifest(x *packing.Exchange, state packing.State, fork packing.Incum
 	} {
 		state[name] = object.JSON(value)
 	}
-	for _, name := range []string{"yaml_body_wo", "last_change", "drift", "drift_engine", "show_drift_values", "mask_paths", "show_values", "replace_on_immutable"} {
+	for _, name := range []string{"yaml_body_wo", "last_change", "drift", "drift_engine", "show_drift_values", "mask_paths", "show_values", "public_fields", "replace_on_immutable"} {
 		delete(state, name)
 	}
 	return 1, nil

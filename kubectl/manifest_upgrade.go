@@ -3,7 +3,7 @@ package kubectl
 import (
 	"encoding/json"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/yaml"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
@@ -53,7 +53,7 @@ func remask(ref object.Ref, rendered string) string {
 	if err != nil {
 		return summary(ref)
 	}
-	rendered, err = yaml.Render(drift.MaskFor(ref, nil, nil).Redact(nil, map[string]any(parsed.Object)))
+	rendered, err = yaml.Render(fields.Mask{}.Redact(parsed.Object))
 	if err != nil {
 		return summary(ref)
 	}

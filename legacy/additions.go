@@ -1,46 +1,71 @@
 package legacy
 
 import (
-	"strings"
+	"context"
+	"reflect"
+	"slices"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/owners"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	"github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
 )
 
-// withoutAdditions returns the object without what admission and controllers have added, which is not drift.
+// managersOf says how a typed resource judges the owners of its object.
+func managersOf(shared *settings.Shared) fields.Managers {
+	return fields.Managers{Own: []string{fields.ClientSideManager}, Controllers: shared.Controllers()}
+}
+
+// hideAdditions takes out of an object what admission and controllers have added, which is not drift.
 // An import has no prior values, and reads everything. So does an object that does not say who wrote it.
-func (k kind) withoutAdditions(mapping mapper.Mapping, live object.Object, prior mapper.Values) object.Object {
-	if prior == nil || len(live.List("metadata", "managedFields")) == 0 {
-		return live
+func hideAdditions(shared *settings.Shared, mapping mapper.Mapping, live object.Object, prior mapper.Values) {
+	if prior != nil && len(live.List("metadata", "managedFields")) > 0 {
+		mapping.HideAdditions(live, prior, managersOf(shared))
 	}
-	visible := live.Copy()
-	scope := visible
-	if k.grantsAccess() {
-		scope = object.Object{"metadata": visible["metadata"]}
-	}
-	mapping.HideAdditions(scope, prior, owners.Of(live, engine.ClientSideManager))
-	return visible
 }
 
 // hideRestart takes out the annotation of kubectl rollout restart, for an import, which otherwise reads everything.
 // One that a configuration has set has another owner, and stays.
 func hideRestart(live object.Object) {
 	keys := []string{"spec", "template", "metadata", "annotations", mapper.RestartedAt}
-	if live.Field(keys...) == nil {
-		return
-	}
-	claims := owners.Of(live, engine.ClientSideManager)
-	for _, key := range keys {
-		claims = claims.Key(key)
-	}
-	if claims.Class() >= owners.Person {
+	if live.Field(keys...) != nil && fields.LayoutFor(live, fields.Managers{}).Key(keys...).Owners.Strongest().Class >= fields.Person {
 		live.Remove(keys...)
 	}
 }
 
-// grantsAccess reports whether an added rule or subject would let someone in. That is drift, whoever added it.
-func (k kind) grantsAccess() bool {
-	return strings.HasPrefix(k.apiVersion, "rbac.authorization.k8s.io/") || k.kind == "NetworkPolicy"
+// rewritesOf returns the scalars of a body to which the server has given another value, and that pass a test.
+func rewritesOf(body, live object.Object, passes func(fields.Change) bool) []fields.Change {
+	return fields.Where(fields.Pair(body, body, live, fields.Rules{}).Drift(), func(change fields.Change) bool {
+		isScalar := change.Old != nil && reflect.TypeOf(change.Old) == reflect.TypeOf(change.New)
+		return change.Kind == fields.Edited && isScalar && passes(change)
+	})
+}
+
+// noteRewrites records what a webhook has made of the values that a write has sent. Finding that again is not drift.
+func (r *record) noteRewrites(ctx context.Context, c *change, live object.Object) {
+	sent := fields.Diff(c.previous, c.desired)
+	isNew := false
+	rewrites := rewritesOf(c.desired, live, func(change fields.Change) bool {
+		wasSent := slices.ContainsFunc(sent, func(edit fields.Change) bool { return change.Path.Within(edit.Path) })
+		isNew = isNew || wasSent
+		return wasSent || r.Rewrites.Has(live.UID(), change)
+	})
+	r.Rewrites = fields.Accepted{}
+	if len(rewrites) > 0 {
+		r.Rewrites = r.Rewrites.With(live.UID(), rewrites)
+	}
+	if isNew && c.old != nil {
+		track.WarnOfRewrites(ctx, live.Ref(), rewrites)
+	}
+}
+
+// undoRewrites gives an object the configured values in place of the recorded rewrites.
+func (r *record) undoRewrites(mapping mapper.Mapping, live object.Object, prior mapper.Values) {
+	if len(r.Rewrites.Rewrites) == 0 {
+		return
+	}
+	for _, change := range rewritesOf(mapping.Expand(prior), live, func(change fields.Change) bool { return r.Rewrites.Has(live.UID(), change) }) {
+		live.Replace(change.OldPath, change.New)
+	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 )
@@ -35,8 +35,8 @@ func (t typed) dryRun(ctx context.Context, declared *schema.Resource, request *t
 		return err
 	}
 	c := t.changeOf(ctx, t.refOf(""), old, values, config)
-	notice.HideSecret(ctx, c.desired)
-	notice.HideSecret(ctx, c.previous)
+	fields.HideSecrets(ctx, c.desired)
+	fields.HideSecrets(ctx, c.previous)
 	if isSuccessor {
 		err = t.checkReplacement(ctx, c)
 	}

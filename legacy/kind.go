@@ -3,7 +3,6 @@ package legacy
 import (
 	"cmp"
 	"context"
-	"maps"
 	"reflect"
 	"slices"
 	"sync"
@@ -14,9 +13,9 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	"github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
 )
@@ -98,15 +97,17 @@ type change struct {
 	previous, desired object.Object
 	// replacesData says that a Secret's data is replaced, not merged. Only the keys of patches and controllers stay.
 	replacesData bool
+	// inheriting names the containers that take run_as_non_root from their pod.
+	inheriting []string
 }
 
 func (c *change) edit(live object.Object) (object.Object, error) {
-	merged := engine.Merge(c.previous, c.desired, live)
-	threeway.DropAccountTwin(merged)
-	if c.desired.Ref().IsSecret() && (c.replacesData || c.setsFirstData(live)) {
-		data := controllersData(live)
-		maps.Copy(data, patchedData(live))
-		maps.Copy(data, c.desired.Map("data"))
+	merged := fields.Carry(c.previous, c.desired, live)
+	fields.DropAccountTwin(merged)
+	if !c.desired.Ref().IsSecret() {
+		return merged, nil
+	}
+	if data, replaces := c.keepsOthersData(live); replaces {
 		merged["data"] = data
 	}
 	return merged, nil

@@ -7,10 +7,11 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 	. "github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
 )
 
@@ -45,7 +46,7 @@ func awaitDefaultAccount(ctx context.Context, eng *engine.Engine, namespace obje
 	if values["wait_for_default_service_account"] != true {
 		return nil
 	}
-	_, err := eng.WaitFor(ctx, object.Ref{APIVersion: "v1", Kind: "ServiceAccount", Namespace: namespace.Ref().Name, Name: "default"}, exists)
+	_, err := wait.On(eng).ForName(ctx, object.Ref{APIVersion: "v1", Kind: "ServiceAccount", Namespace: namespace.Ref().Name, Name: "default"}, exists)
 	return err
 }
 
@@ -104,7 +105,7 @@ func resourceQuota() Fields {
 
 func quotaInForce(o object.Object) ready.Status {
 	if maps.EqualFunc(o.Map("spec", "hard"), o.Map("status", "hard"), func(wanted, found any) bool {
-		return drift.EqualQuantities(object.Text(wanted), object.Text(found))
+		return fields.EqualQuantities(object.Text(wanted), object.Text(found))
 	}) {
 		return ready.Done()
 	}

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/amend"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	. "github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
@@ -55,8 +55,8 @@ func fillEntries(body object.Object, value any, keys ...string) {
 	}
 }
 
-func mappingAt(keys ...string) func(object.Object, Values) []engine.Collection {
-	return func(object.Object, Values) []engine.Collection { return []engine.Collection{{Keys: keys}} }
+func mappingAt(keys ...string) func(object.Object, Values) []amend.Collection {
+	return func(object.Object, Values) []amend.Collection { return []amend.Collection{{Keys: keys}} }
 }
 
 func labelsPatch() patch {
@@ -88,12 +88,12 @@ func annotationsPatch() patch {
 		fields: anyTarget().With(Replaces, "api_version", "kind").And(
 			entries("annotations", "The object's annotations."), entries("template_annotations", "The annotations of its pod template."),
 		),
-		collections: func(body object.Object, _ Values) []engine.Collection {
-			own := engine.Collection{Keys: []string{"metadata", "annotations"}}
+		collections: func(body object.Object, _ Values) []amend.Collection {
+			own := amend.Collection{Keys: []string{"metadata", "annotations"}}
 			if body.String("kind") == "Pod" {
-				return []engine.Collection{own}
+				return []amend.Collection{own}
 			}
-			return []engine.Collection{own, {Keys: inTemplate(body, own.Keys...)}}
+			return []amend.Collection{own, {Keys: inTemplate(body, own.Keys...)}}
 		},
 		fill: func(body object.Object, values Values) {
 			fillEntries(body, values["annotations"], "metadata", "annotations")
@@ -159,9 +159,9 @@ func envPatch() patch {
 			variables, Attr("container", Of[string](), notBlank, About("The container's name. Set either this or `init_container`.")),
 			Attr("init_container", Of[string](), notBlank, About("The init container's name.")),
 		),
-		collections: func(body object.Object, values Values) []engine.Collection {
+		collections: func(body object.Object, values Values) []amend.Collection {
 			list, name := containerOf(values)
-			return []engine.Collection{{Keys: inTemplate(body, "spec", list), Container: object.Text(name)}}
+			return []amend.Collection{{Keys: inTemplate(body, "spec", list), Container: object.Text(name)}}
 		},
 		fill: func(body object.Object, values Values) {
 			list, name := containerOf(values)

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"time"
 
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
 	"github.com/hashicorp/go-cty/cty"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/owners"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	. "github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
 )
 
@@ -104,59 +106,52 @@ func writeOnlyMap(config cty.Value, name string) map[string]string {
 	return found
 }
 
-// patchedData returns the data of managers that have applied nothing else, as kubernetes_secret_v1_data does.
-func patchedData(live object.Object) map[string]any {
-	patched := map[string]any{}
-	for _, entry := range live.Maps("metadata", "managedFields") {
-		if entry.String("operation") != "Apply" || len(entry.Map("fieldsV1")) != 1 {
-			continue
-		}
-		for key, value := range live.Map("data") {
-			if entry.Field("fieldsV1", "f:data", "f:"+key) != nil {
-				patched[key] = value
-			}
-		}
-	}
-	return patched
+// ownersOfData returns who owns each key of a Secret.
+func ownersOfData(live object.Object, managers fields.Managers) func(key string) fields.Owners {
+	data := fields.LayoutFor(live, managers).Key("data")
+	return func(key string) fields.Owners { return data.Key(key).Owners }
 }
 
-// controllersData returns the data that a controller owns.
-func controllersData(live object.Object) map[string]any {
-	claims := owners.Of(live, engine.ClientSideManager).Key("data")
-	owned := map[string]any{}
+// isPatched reports whether an owner has applied nothing but data, as kubernetes_secret_v1_data does.
+func isPatched(owners fields.Owners) bool {
+	return len(owners.Where(func(entry *fields.Entry) bool {
+		others := entry.Fields.RecursiveDifference(fieldpath.NewSet(fieldpath.MakePathOrDie("data")))
+		return entry.Applied && others.Empty()
+	})) > 0
+}
+
+// keepsOthersData is for an update that replaces a Secret's data. No plan has shown the keys of patches and programs, so they stay.
+// So do they when a Secret that we made, and only programs have filled, gets a key of its own:
+// state has their keys, since an unset data reads them, but they have not left any configuration.
+func (c *change) keepsOthersData(live object.Object) (map[string]any, bool) {
+	managers := fields.Managers{Own: []string{fields.ClientSideManager}}
+	owners := ownersOfData(live, managers)
+	data := map[string]any{}
 	for key, value := range live.Map("data") {
-		if claims.Key(key).Class() == owners.Controller {
-			owned[key] = value
+		if isPatched(owners(key)) || owners(key).Strongest().Class >= fields.Unknown {
+			data[key] = value
 		}
 	}
-	return owned
-}
-
-// setsFirstData reports whether a Secret that we made, and only controllers have filled, gets a key of its own.
-// State has their keys, since an unset data reads them, but they have not left any configuration.
-func (c *change) setsFirstData(live object.Object) bool {
-	madeByUs := owners.Of(live, engine.ClientSideManager).Key("type").Own(false).Class() != owners.Nobody
-	onlyControllers := len(controllersData(live)) == len(live.Map("data"))
-	if !madeByUs || !onlyControllers {
-		return false
-	}
+	onlyOthers := len(data) == len(live.Map("data")) && fields.LayoutFor(live, managers).Key("type").Owners.Has(fields.Ours)
 	isNew := func(key string) bool { return live.Field("data", key) == nil }
-	return slices.ContainsFunc(slices.Collect(maps.Keys(c.desired.Map("data"))), isNew)
+	setsFirstKey := onlyOthers && slices.ContainsFunc(slices.Collect(maps.Keys(c.desired.Map("data"))), isNew)
+	maps.Copy(data, c.desired.Map("data"))
+	return data, c.replacesData || setsFirstKey
 }
 
 // hideOthersData takes out of a live Secret the keys of patches and controllers that state does not have. They are no drift.
 // While data is unset it is a result, and reads a controller's keys. A refresh sees no config, so the owners have to tell.
-func hideOthersData(live object.Object, prior Values) {
+func hideOthersData(shared *settings.Shared, live object.Object, prior Values) {
 	known := secretData(prior)
-	patched := patchedData(live)
-	claims := owners.Of(live, engine.ClientSideManager).Key("data")
+	owners := ownersOfData(live, managersOf(shared))
 	plain, _ := prior["data"].(map[string]any)
-	mayBeOurs := func(key string) bool { return claims.Key(key).Class() != owners.Controller }
-	madeByTool := claims.OfClass(owners.Predecessor).Class() != owners.Nobody
-	configured := madeByTool && slices.ContainsFunc(slices.Collect(maps.Keys(plain)), mayBeOurs)
+	isConfigured := func(key string) bool {
+		class := owners(key).Strongest().Class
+		return class != fields.Nobody && class < fields.Unknown
+	}
+	configured := slices.ContainsFunc(slices.Collect(maps.Keys(plain)), isConfigured)
 	maps.DeleteFunc(live.Map("data"), func(key string, _ any) bool {
-		ofController := configured && claims.Key(key).Class() == owners.Controller
-		return known[key] == nil && (patched[key] != nil || ofController)
+		return known[key] == nil && (isPatched(owners(key)) || configured && owners(key).Strongest().Class >= fields.Peer)
 	})
 }
 

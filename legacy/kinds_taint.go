@@ -12,9 +12,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/amend"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/owners"
 	. "github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
 )
 
@@ -34,7 +35,7 @@ func taintPatch() patch {
 			return strings.Join(parts, ",")
 		},
 		write: func(ctx context.Context, eng *engine.Engine, c patchChange) (bool, error) {
-			found, err := eng.SetTaints(ctx, c.ref, engine.Taints{
+			found, err := amend.SetTaints(ctx, eng, c.ref, amend.Taints{
 				Old: taintsOf(c.old), Desired: taintsOf(c.values), Foreign: c.isForeignTaint, Manager: c.manager(), Force: c.forces(),
 			})
 			if err != nil {
@@ -46,7 +47,7 @@ func taintPatch() patch {
 		read: func(live object.Object, values Values) Values {
 			var found []any
 			for _, known := range taintsOf(values) {
-				if present := engine.FindTaint(live.Maps("spec", "taints"), known); present != nil {
+				if present := amend.FindTaint(live.Maps("spec", "taints"), known); present != nil {
 					found = append(found, map[string]any(present))
 				}
 			}
@@ -67,19 +68,19 @@ func taintPatch() patch {
 // of the node's. Its own are those that its id names, or all if the list is still as its manager applied it.
 func (c patchChange) isForeignTaint(live, taint object.Object) bool {
 	if c.record.Manager != "" {
-		return slices.Contains(c.record.Found, engine.TaintName(taint))
+		return slices.Contains(c.record.Found, amend.TaintName(taint))
 	}
-	applied := owners.Of(live, object.Text(c.old["field_manager"])).Key("spec").Key("taints").OnlyOurs()
+	applied := fields.LayoutFor(live, fields.Managers{Own: []string{object.Text(c.old["field_manager"])}}).Key("spec", "taints").Owners.OnlyOurs()
 	return !applied && !namedByID(c.id, live, taint)
 }
 
-// namedByID reports whether an id stands for a taint. An earlier release kept the id when the effect
-// changed, so the key is enough unless the node has the very taint that the id names.
+// namedByID reports whether an id stands for a taint. The id may name an outdated
+// effect, so the key is enough unless the node has the very taint that the id names.
 func namedByID(id string, live, taint object.Object) bool {
 	_, rest, hasKey := strings.Cut(id, ","+taint.String("key")+"=")
 	rest, _, _ = strings.Cut(rest, ",")
 	_, effect, _ := strings.Cut(rest, ":")
-	named := engine.FindTaint(live.Maps("spec", "taints"), object.Object{"key": taint["key"], "effect": effect})
+	named := amend.FindTaint(live.Maps("spec", "taints"), object.Object{"key": taint["key"], "effect": effect})
 	return hasKey && (effect == taint.String("effect") || named == nil)
 }
 
@@ -87,8 +88,8 @@ func namedByID(id string, live, taint object.Object) bool {
 func checkTaints(taints []object.Object) error {
 	for i, each := range taints {
 		known := each.String("key") != "" && each.String("effect") != ""
-		if known && engine.FindTaint(taints[:i], each) != nil {
-			return fmt.Errorf("the taint %s is there twice. Remove one of them", engine.TaintName(each))
+		if known && amend.FindTaint(taints[:i], each) != nil {
+			return fmt.Errorf("the taint %s is there twice. Remove one of them", amend.TaintName(each))
 		}
 	}
 	return nil

@@ -62,7 +62,7 @@ func newServer(shared *settings.Shared) *server {
 	}
 	serve := func(name string, declared *schema.Resource, t *typed) built {
 		sdk := (&schema.Provider{ResourcesMap: map[string]*schema.Resource{name: declared}}).GRPCProvider()
-		return built{withShortcut(sdk, declared, t), declared, t}
+		return built{sdk, declared, t}
 	}
 	for name, k := range kinds() {
 		s.resources[name] = sync.OnceValue(func() built {
@@ -167,8 +167,11 @@ func (s *server) UpgradeResourceIdentity(ctx context.Context, request *tfprotov5
 }
 
 func (s *server) ReadResource(ctx context.Context, request *tfprotov5.ReadResourceRequest) (*tfprotov5.ReadResourceResponse, error) {
-	response, err := s.resource(request.TypeName).ReadResource(ctx, request)
-	hideRefreshed(request, response)
+	kept := recordOf(request.Private)
+	response, err := s.resource(request.TypeName).ReadResource(kept.in(ctx), request)
+	if err == nil && kept.WriteOnly {
+		response.NewState = withoutWriteOnly(response.NewState, request.CurrentState)
+	}
 	return response, err
 }
 

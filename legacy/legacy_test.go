@@ -153,7 +153,7 @@ func TestEveryAttributeSurvivesTheTripToTheAPIAndBack(t *testing.T) {
 					t.Fatal(err)
 				}
 				live := throughAPIType(t, k, resource.changeOf(t.Context(), resource.refOf(""), nil, values, config).desired)
-				if err := resource.store(read, live, values); err != nil {
+				if err := resource.store(t.Context(), read, live, values); err != nil {
 					t.Fatal(err)
 				}
 				got := read.State().Attributes

@@ -10,7 +10,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/amend"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
@@ -30,7 +33,7 @@ type patch struct {
 	// write, if set, takes the place of fill and collections. It reports whether the new values were written.
 	write func(context.Context, *engine.Engine, patchChange) (bool, error)
 	// collections says where an object holds the managed fields.
-	collections func(body object.Object, values mapper.Values) []engine.Collection
+	collections func(body object.Object, values mapper.Values) []amend.Collection
 	// fill puts the managed fields into a body.
 	fill func(body object.Object, values mapper.Values)
 	// read returns the attributes that the live object gives, or nil if the resource is gone.
@@ -49,7 +52,7 @@ type patchChange struct {
 }
 
 func (c patchChange) manager() string {
-	return cmp.Or(object.Object(c.values).String("field_manager"), object.Object(c.old).String("field_manager"), engine.SharedManager)
+	return cmp.Or(object.Object(c.values).String("field_manager"), object.Object(c.old).String("field_manager"), fields.SharedManager)
 }
 
 func (c patchChange) forces() bool { return c.values["force"] == true }
@@ -57,7 +60,7 @@ func (c patchChange) forces() bool { return c.values["force"] == true }
 // declare builds the resource.
 func (p patch) declare(shared *settings.Shared) *schema.Resource {
 	mapping := mapper.Bind(p.fields.And(
-		mapper.Attr("field_manager", mapper.Of[string](), mapper.Default(engine.SharedManager), notBlank, mapper.About(
+		mapper.Attr("field_manager", mapper.Of[string](), mapper.Default(fields.SharedManager), notBlank, mapper.About(
 			"The field manager. Where others may use the same name, as with the default, it gets a suffix that is this resource's alone.")),
 		mapper.Attr("force", mapper.Of[bool](), mapper.About("Take fields that another manager owns, instead of failing.")),
 	), nil)
@@ -103,7 +106,7 @@ func (p patch) apply(ctx context.Context, eng *engine.Engine, d *schema.Resource
 	// Until the write is made, an error must leave the old values in state.
 	keepOldState(d)
 	values := mapping.Read(d.Get)
-	c := patchChange{ref: p.ref(values), values: values, record: recordIn(ctx)}
+	c := patchChange{ref: p.ref(values), values: values, record: &recordIn(ctx).Patch}
 	if !d.IsNewResource() {
 		c.id = d.GetRawState().GetAttr("id").AsString()
 		c.old = mapping.Read(func(name string) any {
@@ -132,13 +135,13 @@ func (p patch) apply(ctx context.Context, eng *engine.Engine, d *schema.Resource
 }
 
 func (p patch) applyPart(ctx context.Context, eng *engine.Engine, c patchChange) (bool, error) {
-	part := engine.Part{Force: c.forces(), Managers: engine.PartManagers{
-		Configured: c.manager(), Last: c.record.Manager, Fresh: engine.NewPartManager(c.manager()),
+	part := amend.Part{Force: c.forces(), Managers: amend.PartManagers{
+		Configured: c.manager(), Last: c.record.Manager, Fresh: amend.NewPartManager(c.manager()),
 	}}
 	if c.old != nil {
 		part.Old = p.body(c.old)
 		part.Collections = p.collections(part.Old, c.old)
-		part.Managers.Former = cmp.Or(object.Object(c.old).String("field_manager"), engine.SharedManager)
+		part.Managers.Former = cmp.Or(object.Object(c.old).String("field_manager"), fields.SharedManager)
 	}
 	if c.values != nil {
 		part.Desired = p.body(c.values)
@@ -146,7 +149,7 @@ func (p patch) applyPart(ctx context.Context, eng *engine.Engine, c patchChange)
 			part.Collections = append(part.Collections, current...)
 		}
 	}
-	result, err := eng.ApplyPart(ctx, c.ref, part)
+	result, err := amend.ApplyPart(ctx, eng, c.ref, part)
 	c.record.Manager = cmp.Or(result.Manager, c.record.Manager)
 	return result.Written, err
 }
@@ -163,8 +166,8 @@ func (p patch) release(ctx context.Context, eng *engine.Engine, id string, old m
 	if live == nil {
 		return err
 	}
-	_, err = p.write(ctx, eng, patchChange{ref: p.ref(old), id: id, old: old, record: recordIn(ctx)})
-	if errors.Is(err, engine.ErrMissing) {
+	_, err = p.write(ctx, eng, patchChange{ref: p.ref(old), id: id, old: old, record: &recordIn(ctx).Patch})
+	if errors.Is(err, cluster.ErrMissing) {
 		return nil
 	}
 	return err

@@ -9,7 +9,8 @@ import (
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/amend"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -18,7 +19,7 @@ type patchType struct {
 	resource, argument string
 	// target is the name of the object, and is the ConfigMap x, the Secret x or the Deployment web.
 	target string
-	place  engine.Collection
+	place  amend.Collection
 }
 
 const (
@@ -27,14 +28,14 @@ const (
 )
 
 var (
-	labelsType = patchType{"labels", "labels", patchedMap, engine.Collection{Keys: []string{"metadata", "labels"}}}
-	dataType   = patchType{"config_map_v1_data", "data", patchedMap, engine.Collection{Keys: []string{"data"}}}
-	secretType = patchType{"secret_v1_data", "data", patchedSecret, engine.Collection{Keys: []string{"data"}}}
-	envType    = patchType{"env", "env", typedWeb, engine.Collection{Keys: []string{"spec", "template", "spec", "containers"}, Container: "web"}}
+	labelsType = patchType{"labels", "labels", patchedMap, amend.Collection{Keys: []string{"metadata", "labels"}}}
+	dataType   = patchType{"config_map_v1_data", "data", patchedMap, amend.Collection{Keys: []string{"data"}}}
+	secretType = patchType{"secret_v1_data", "data", patchedSecret, amend.Collection{Keys: []string{"data"}}}
+	envType    = patchType{"env", "env", typedWeb, amend.Collection{Keys: []string{"spec", "template", "spec", "containers"}, Container: "web"}}
 	patchTypes = []patchType{
 		labelsType, dataType, secretType, envType,
-		{"annotations", "annotations", patchedMap, engine.Collection{Keys: []string{"metadata", "annotations"}}},
-		{"annotations", "template_annotations", typedWeb, engine.Collection{Keys: []string{"spec", "template", "metadata", "annotations"}}},
+		{"annotations", "annotations", patchedMap, amend.Collection{Keys: []string{"metadata", "annotations"}}},
+		{"annotations", "template_annotations", typedWeb, amend.Collection{Keys: []string{"spec", "template", "metadata", "annotations"}}},
 	}
 )
 
@@ -130,7 +131,7 @@ func (p patchType) holds(w *providertest.Workspace, wanted string) {
 
 // set overwrites or adds entries as a person does.
 func (p patchType) set(w *providertest.Workspace, entries string) {
-	edited := engine.Merge(object.Outline(w.Ref(p.target)), p.part(w, entries), w.Require(p.target))
+	edited := fields.Carry(object.Outline(w.Ref(p.target)), p.part(w, entries), w.Require(p.target))
 	if p.resource == "env" {
 		container := w.Require(p.target).Maps(p.place.Keys...)[0]
 		variables := p.place.Entries(w.Require(p.target))

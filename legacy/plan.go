@@ -14,7 +14,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
@@ -25,21 +25,6 @@ import (
 
 // The SDK's plan hook cannot see whether a replacement is already planned, and has no private
 // state. So what needs either is done here, on the SDK's answer.
-
-// appliedKey is our entry in private state: the digest of a replaceable attribute as it was
-// last configured. It tells an edit from drift.
-const appliedKey = "kubemux_applied"
-
-func applied(private []byte) string {
-	entries, _ := object.FromJSON(private)
-	return entries.String(appliedKey)
-}
-
-func withApplied(private []byte, digest string) []byte {
-	entries := privateEntries(private)
-	entries[appliedKey] = object.JSON(digest)
-	return object.JSON(entries)
-}
 
 func isNull(value *tfprotov5.DynamicValue) bool { return value == nil || len(value.MsgPack) <= 1 }
 
@@ -55,54 +40,77 @@ func failure(err error, advice explain.Advice) []*tfprotov5.Diagnostic {
 	return []*tfprotov5.Diagnostic{{Severity: tfprotov5.DiagnosticSeverityError, Summary: problem.Summary, Detail: problem.Detail}}
 }
 
-// planWrite refuses what the API server would, and replaces a Job whose template is edited.
+// planWrite is the SDK's plan, amended. The record goes on to the apply.
 func (s *server) planWrite(ctx context.Context, request *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
 	built := s.resource(request.TypeName)
-	if built.typed == nil {
-		return built.planWithRecord(ctx, request)
+	plan := built.PlanResourceChange
+	if built.typed != nil {
+		plan = built.planForPlace
 	}
-	response, err := built.planForPlace(ctx, request)
-	if err != nil || failed(response.Diagnostics) || isNull(response.PlannedState) {
+	response, err := plan(ctx, request)
+	if err != nil || failed(response.Diagnostics) {
 		return response, err
 	}
-	ctx, err = built.planRemovals(ctx, request, response)
+	kept := recordOf(request.PriorPrivate)
+	kept.Computed.Removed = nil
+	if request.TypeName == prefix+"node_taint" {
+		err = built.planTaintID(request, response)
+	}
+	if built.typed != nil && !isNull(response.PlannedState) {
+		err = s.amendPlan(kept.in(ctx), built, request, response)
+	}
+	response.PlannedPrivate = kept.into(response.PlannedPrivate)
+	return response, err
+}
+
+// amendPlan refuses what the API server would, and replaces a Job whose template is edited.
+func (s *server) amendPlan(ctx context.Context, built built, request *tfprotov5.PlanResourceChangeRequest, response *tfprotov5.PlanResourceChangeResponse) error {
+	kept := recordIn(ctx)
+	err := built.planRemovals(&kept.Computed, request, response)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	t := built.typed
-	t.planSecret(request, response)
+	if t.kind.kind == "Secret" {
+		planEmptied(request, response)
+		planWriteOnly(kept, request, response)
+	}
 	edited := false
 	if t.replaceable != "" {
 		configured, _ := tfvalue.SplitAttributes(request.Config.MsgPack) // The SDK has just decoded it.
 		digest := string(object.Sum(configured[t.replaceable]))
-		last := applied(request.PriorPrivate)
-		edited = last != "" && last != digest
-		response.PlannedPrivate = withApplied(response.PlannedPrivate, digest)
+		edited = kept.Applied != "" && kept.Applied != digest
+		kept.Applied = digest
 	}
+
 	exists := !isNull(request.PriorState)
 	replaced := exists && len(response.RequiresReplace) > 0
 	unchanged := exists && bytes.Equal(request.PriorState.MsgPack, response.PlannedState.MsgPack)
 	if replaced || unchanged {
-		return response, nil
+		return nil
 	}
 	uid, err := t.review(ctx, built.declared, request, response.PlannedState)
 	immutable, _ := errors.AsType[*engine.ImmutableError](err)
 	replaceable := immutable != nil && immutable.Replaceable
 	if replaceable && edited && s.refreshed(uid) {
 		response.RequiresReplace = []*tftypes.AttributePath{tftypes.NewAttributePath().WithAttributeName(t.replaceable)}
-		return response, nil
+		return nil
 	}
 	if err == nil {
 		err = t.dryRun(ctx, built.declared, request, response.PlannedState)
 	}
 	response.Diagnostics = append(response.Diagnostics, failure(err, t.advice())...)
-	return response, nil
+	return nil
 }
 
 // ApplyResourceChange carries our private state over, which the SDK drops.
 func (s *server) ApplyResourceChange(ctx context.Context, request *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
 	built := s.resource(request.TypeName)
-	digest := applied(request.PlannedPrivate)
+	kept := recordOf(request.PlannedPrivate)
+	if isNull(request.PriorState) {
+		// The rest is for the delete half of a replacement.
+		kept = &record{Applied: kept.Applied, WriteOnly: kept.WriteOnly}
+	}
 	var err error
 	if built.createsAt(visit.PlaceOf(ctx)) {
 		request, err = built.asCreate(ctx, request)
@@ -110,14 +118,14 @@ func (s *server) ApplyResourceChange(ctx context.Context, request *tfprotov5.App
 			return nil, err
 		}
 	}
-	response, err := built.applyWithRemovals(ctx, request)
-	if err != nil {
+	response, err := built.applyWithRemovals(kept.in(ctx), request)
+	if err != nil || isNull(response.NewState) {
 		return response, err
 	}
-	hideApplied(request, response)
-	if digest != "" {
-		response.Private = withApplied(response.Private, digest)
+	if kept.WriteOnly {
+		hideApplied(request, response)
 	}
+	response.Private = kept.into(response.Private)
 	return response, nil
 }
 
@@ -154,13 +162,14 @@ func (t typed) review(ctx context.Context, declared *schema.Resource, request *t
 	}
 	uid, _ := mapper.Block(old, "metadata")["uid"].(string)
 	c := t.changeOf(ctx, t.refOf(""), old, values, config)
-	notice.HideSecret(ctx, c.desired)
+	fields.HideSecrets(ctx, c.desired)
 	if err := track.CheckBody(c.desired); err != nil {
 		return uid, err
 	}
 	if !exists || !connects || !known {
 		return uid, nil
 	}
+	c.warnOfInheriting(ctx, eng)
 	return uid, eng.CheckImmutable(ctx, c.previous, c.desired, func(live object.Object) error { return eng.PreviewModify(ctx, live, c.edit) })
 }
 

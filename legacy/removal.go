@@ -2,7 +2,6 @@ package legacy
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -11,48 +10,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
 )
 
-const removalKey = "kubemux_computed"
-
-// removalRecord is the entry in private state by which a Computed field that leaves the config is removed.
-// A state from elsewhere has none, so nothing is removed from its object before the first apply.
-type removalRecord struct {
-	// Configured names the Computed fields that the config set at the last apply.
-	Configured []string `json:"configured,omitempty"`
-	// Removed goes from a plan to its apply.
-	Removed []mapper.Place `json:"removed,omitempty"`
-}
-
-func privateEntries(private []byte) map[string]json.RawMessage {
-	var entries map[string]json.RawMessage
-	_ = json.Unmarshal(private, &entries) // The SDK writes an object, null or nothing.
-	if entries == nil {
-		return map[string]json.RawMessage{}
-	}
-	return entries
-}
-
-func removalRecordOf(private []byte) removalRecord {
-	var record removalRecord
-	_ = json.Unmarshal(privateEntries(private)[removalKey], &record) // Without an entry, the record is empty.
-	return record
-}
-
-func (r removalRecord) into(private []byte) []byte {
-	entries := privateEntries(private)
-	entries[removalKey] = object.JSON(r)
-	return object.JSON(entries)
-}
-
-// removedKey carries the removed places in a context, past the SDK.
-type removedKey struct{}
-
 func withoutRemoved(ctx context.Context, values mapper.Values) mapper.Values {
-	removed, _ := ctx.Value(removedKey{}).([]mapper.Place)
-	for _, place := range removed {
+	for _, place := range recordIn(ctx).Computed.Removed {
 		values = place.Without(values)
 	}
 	return values
@@ -71,17 +33,16 @@ func (b built) decodeAll(encoded ...*tfprotov5.DynamicValue) ([]cty.Value, error
 	return values, nil
 }
 
-// planRemovals amends the SDK's plan. The context that it returns is for the review of that plan.
-func (b built) planRemovals(ctx context.Context, request *tfprotov5.PlanResourceChangeRequest, response *tfprotov5.PlanResourceChangeResponse) (context.Context, error) {
-	if isNull(request.PriorState) || b.removesNothing(request, response) {
-		return ctx, nil
+// planRemovals amends the SDK's plan.
+func (b built) planRemovals(record *removalRecord, request *tfprotov5.PlanResourceChangeRequest, response *tfprotov5.PlanResourceChangeResponse) error {
+	if isNull(request.PriorState) {
+		return nil
 	}
 	values, err := b.decodeAll(request.PriorState, response.PlannedState, request.Config)
 	if err != nil {
-		return ctx, err
+		return err
 	}
 	prior, planned, config := values[0], values[1], values[2]
-	record := removalRecord{Configured: removalRecordOf(request.PriorPrivate).Configured}
 	if config.Type().HasAttribute("data_wo") && !config.GetAttr("data_wo").IsNull() {
 		// The values have moved, and stay until a revision sends the write-only ones.
 		record.Configured = slices.DeleteFunc(record.Configured, func(name string) bool { return name == "data" })
@@ -94,15 +55,12 @@ func (b built) planRemovals(ctx context.Context, request *tfprotov5.PlanResource
 			response.RequiresReplace = append(response.RequiresReplace, attributePathOf(removal.Place))
 		}
 	}
-	if len(record.Configured)+len(record.Removed) > 0 {
-		response.PlannedPrivate = record.into(response.PlannedPrivate)
-	}
 	if amended.RawEquals(planned) {
-		return ctx, nil
+		return nil
 	}
 	encoded, err := msgpack.Marshal(amended, b.declared.CoreConfigSchema().ImpliedType())
 	response.PlannedState = &tfprotov5.DynamicValue{MsgPack: encoded}
-	return context.WithValue(ctx, removedKey{}, record.Removed), err
+	return err
 }
 
 func attributePathOf(place mapper.Place) *tftypes.AttributePath {
@@ -120,10 +78,7 @@ func attributePathOf(place mapper.Place) *tftypes.AttributePath {
 
 // applyWithRemovals is the SDK's apply, with the removals that were planned. It records what the config sets.
 func (b built) applyWithRemovals(ctx context.Context, request *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
-	if b.typed == nil {
-		return b.applyWithRecord(ctx, request)
-	}
-	if isNull(request.PlannedState) {
+	if b.typed == nil || isNull(request.PlannedState) {
 		return b.ApplyResourceChange(ctx, request)
 	}
 	values, err := b.decodeAll(request.PlannedState, request.Config)
@@ -131,10 +86,10 @@ func (b built) applyWithRemovals(ctx context.Context, request *tfprotov5.ApplyRe
 		return nil, err
 	}
 	planned, config := values[0], values[1]
-	last := removalRecordOf(request.PlannedPrivate)
+	last := &recordIn(ctx).Computed
 	// Under ignore_changes, Terraform puts a value back into the plan.
-	removed := slices.DeleteFunc(last.Removed, func(place mapper.Place) bool { return !place.IsCleared(planned) })
-	response, err := b.ApplyResourceChange(context.WithValue(ctx, removedKey{}, removed), request)
+	last.Removed = slices.DeleteFunc(last.Removed, func(place mapper.Place) bool { return !place.IsCleared(planned) })
+	response, err := b.ApplyResourceChange(ctx, request)
 	if err != nil || isNull(response.NewState) {
 		return response, err
 	}
@@ -144,7 +99,7 @@ func (b built) applyWithRemovals(ctx context.Context, request *tfprotov5.ApplyRe
 		configured = append(configured, last.Configured...)
 	}
 	slices.Sort(configured)
-	response.Private = removalRecord{Configured: slices.Compact(configured)}.into(response.Private)
+	*last = removalRecord{Configured: slices.Compact(configured)}
 	return response, nil
 }
 

@@ -90,7 +90,6 @@ func (t typed) resource() *schema.Resource {
 		Importer:         &schema.ResourceImporter{StateContext: t.importState},
 		ResourceBehavior: schema.ResourceBehavior{MutableIdentity: t.identity},
 	}
-	r.ValidateRawResourceConfigFuncs = append(r.ValidateRawResourceConfigFuncs, warnOfRoot)
 	if t.successor != "" {
 		r.DeprecationMessage = "Use " + prefix + t.successor + ". A moved block takes the object over without touching it."
 	}

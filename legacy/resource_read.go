@@ -23,7 +23,7 @@ func (t typed) read(ctx context.Context, eng *engine.Engine, d *schema.ResourceD
 	if err != nil {
 		return err
 	}
-	live, err := refresh(ctx, eng, ref)
+	live, err := eng.Refresh(ctx, ref)
 	if err != nil {
 		return err
 	}
@@ -33,13 +33,13 @@ func (t typed) read(ctx context.Context, eng *engine.Engine, d *schema.ResourceD
 		return nil
 	}
 	eng.MarkRefreshed(live.UID())
-	engine.WarnIfDoomed(ctx, live)
+	engine.WarnIfTerminating(ctx, live)
 	state := d.GetRawState()
 	if mapper.Block(values, "metadata") == nil {
 		// It was just imported, so nothing is known of what its config sets.
 		values = nil
 	}
-	if err := t.store(d, live, values, t.openWaits(state)...); err != nil {
+	if err := t.store(ctx, d, live, values, t.openWaits(state)...); err != nil {
 		return err
 	}
 	return t.setMissingDefaults(d, state)
@@ -58,16 +58,17 @@ func (t typed) setMissingDefaults(d *schema.ResourceData, state cty.Value) error
 }
 
 // store puts the object into state, but for the attributes to skip.
-func (t typed) store(d *schema.ResourceData, live object.Object, prior mapper.Values, skip ...string) error {
-	values := t.valuesToStore(live, prior)
+func (t typed) store(ctx context.Context, d *schema.ResourceData, live object.Object, prior mapper.Values, skip ...string) error {
+	values := t.valuesToStore(ctx, live, prior)
 	for _, name := range skip {
 		delete(values, name)
 	}
 	return setAll(d, values)
 }
 
-func (t typed) valuesToStore(live object.Object, prior mapper.Values) mapper.Values {
+func (t typed) valuesToStore(ctx context.Context, live object.Object, prior mapper.Values) mapper.Values {
 	live = live.Copy()
+	recordIn(ctx).undoRewrites(t.mapping, live, prior)
 	marks := visibleMarks(live)
 	live.Remove("metadata", "annotations", object.HeldBy)
 	hideTags(t.shared, live.Map("metadata"), mapper.Block(prior, "metadata"))
@@ -78,7 +79,7 @@ func (t typed) valuesToStore(live object.Object, prior mapper.Values) mapper.Val
 		hideRestart(live)
 	}
 	if live.Ref().IsSecret() && prior != nil {
-		hideOthersData(live, prior)
+		hideOthersData(t.shared, live, prior)
 	}
 	return t.flatten(t.shared, t.mapping, live, prior)
 }
@@ -88,7 +89,8 @@ func (k kind) flatten(shared *settings.Shared, mapping mapper.Mapping, live obje
 	if k.tidy != nil {
 		k.tidy(shared, live, prior)
 	}
-	values := mapping.Flatten(k.withoutAdditions(mapping, live, prior), prior)
+	hideAdditions(shared, mapping, live, prior)
+	values := mapping.Flatten(live, prior)
 	if k.receive != nil {
 		k.receive(live, values)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 	"github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
 )
 
@@ -24,6 +25,7 @@ func (t typed) changeOf(ctx context.Context, ref object.Ref, old, values mapper.
 		body["apiVersion"] = ref.APIVersion
 		body["kind"] = ref.Kind
 	}
+	c.inheritNonRoot()
 	if t.send != nil {
 		t.send(c)
 	}
@@ -43,6 +45,7 @@ func (t typed) create(ctx context.Context, eng *engine.Engine, d *schema.Resourc
 		return errors.Join(err, t.putBack(ctx, eng, d, c))
 	}
 	d.SetId(idOf(live.Ref()))
+	recordIn(ctx).noteRewrites(ctx, c, live)
 	if err := t.finish(ctx, eng, d, live, c.values, true); err != nil {
 		return err
 	}
@@ -65,7 +68,7 @@ func (t typed) putBack(ctx context.Context, eng *engine.Engine, d *schema.Resour
 // keepGeneratedName puts into state an object whose create may have landed. The next run would otherwise
 // draw another name, and leave this one behind. Its refresh finds out whether the object exists.
 func keepGeneratedName(d *schema.ResourceData, desired object.Object, failure error) {
-	named, isNamed := errors.AsType[*engine.Error](failure)
+	named, isNamed := errors.AsType[*cluster.ObjectError](failure)
 	if isNamed && desired.Ref().Name == "" && cluster.IsUncertain(failure) {
 		d.SetId(idOf(named.Ref))
 	}
@@ -75,7 +78,7 @@ func (t typed) createOrAdopt(ctx context.Context, eng *engine.Engine, c *change)
 	if !t.adopts {
 		return eng.Create(ctx, c.desired)
 	}
-	if _, err := eng.WaitFor(ctx, c.desired.Ref(), exists); err != nil {
+	if _, err := wait.On(eng).ForName(ctx, c.desired.Ref(), exists); err != nil {
 		return nil, err
 	}
 	return eng.Modify(ctx, c.desired.Ref(), c.edit)
@@ -101,6 +104,7 @@ func (t typed) update(ctx context.Context, eng *engine.Engine, d *schema.Resourc
 		return err
 	}
 	d.Partial(false)
+	recordIn(ctx).noteRewrites(ctx, c, live)
 	return t.finish(ctx, eng, d, live, c.values, t.waitsOnUpdate != nil && t.waitsOnUpdate(old, c.values))
 }
 
@@ -108,9 +112,15 @@ func (t typed) update(ctx context.Context, eng *engine.Engine, d *schema.Resourc
 func (t typed) finish(ctx context.Context, eng *engine.Engine, d *schema.ResourceData, live object.Object, values mapper.Values, waits bool) error {
 	var err error
 	if waits && t.ready != nil {
-		live, err = eng.Wait(ctx, live, t.ready(values))
+		live, err = wait.On(eng).For(ctx, live, t.ready(values))
 	}
-	return cmp.Or(t.setIdentity(d), t.store(d, live, values), err)
+	for _, name := range []string{"wait_for_rollout", "wait_for_completion"} {
+		if err != nil && values[name] == true {
+			// The object has its new values, so only this makes the next plan an update, which waits again.
+			values[name] = false
+		}
+	}
+	return cmp.Or(t.setIdentity(d), t.store(ctx, d, live, values), err)
 }
 
 func (t typed) delete(ctx context.Context, eng *engine.Engine, d *schema.ResourceData) error {

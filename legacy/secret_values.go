@@ -2,7 +2,6 @@ package legacy
 
 import (
 	"bytes"
-	"encoding/json"
 	"maps"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -10,34 +9,11 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 	"github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
 )
 
 // This file mends what SDKv2 gets wrong about a Secret's data, which is a computed map.
-
-// writeOnlyKey is our entry in the private state of a Secret that holds write-only values and has
-// no revision. A refresh sees no config, so nothing else tells it to leave those values unread.
-const writeOnlyKey = "kubemux_write_only"
-
-func holdsWriteOnly(private []byte) bool {
-	entries, _ := object.FromJSON(private)
-	return entries[writeOnlyKey] == true
-}
-
-func withWriteOnly(private []byte, holds bool) []byte {
-	if holds == holdsWriteOnly(private) {
-		return private
-	}
-	entries := map[string]json.RawMessage{}
-	_ = json.Unmarshal(private, &entries) // The SDK writes an object, null or nothing.
-	if entries == nil {
-		entries = map[string]json.RawMessage{}
-	}
-	entries[writeOnlyKey] = object.JSON(holds)
-	return object.JSON(entries)
-}
 
 // wireValue is a resource's value, of which only the attributes in use are decoded.
 type wireValue tfvalue.Attributes
@@ -81,14 +57,6 @@ func entriesOf(value cty.Value) map[string]cty.Value {
 	return value.AsValueMap()
 }
 
-// planSecret amends the SDK's plan for a Secret.
-func (t typed) planSecret(request *tfprotov5.PlanResourceChangeRequest, response *tfprotov5.PlanResourceChangeResponse) {
-	if t.kind.kind == "Secret" {
-		planEmptied(request, response)
-		planWriteOnly(request, response)
-	}
-}
-
 // planEmptied plans the values that the config sets to "". In a computed map, SDKv2 takes those for unset.
 func planEmptied(request *tfprotov5.PlanResourceChangeRequest, response *tfprotov5.PlanResourceChangeResponse) {
 	prior, planned := wireValueOf(request.PriorState), wireValueOf(response.PlannedState)
@@ -129,13 +97,13 @@ func (t typed) takeEmptied(values mapper.Values, plan cty.Value) {
 
 // planWriteOnly notes whether the Secret will hold write-only values that no revision tells of.
 // They stay in it until a new revision replaces all its data.
-func planWriteOnly(request *tfprotov5.PlanResourceChangeRequest, response *tfprotov5.PlanResourceChangeResponse) {
+func planWriteOnly(kept *record, request *tfprotov5.PlanResourceChangeRequest, response *tfprotov5.PlanResourceChangeResponse) {
 	config, prior := wireValueOf(request.Config), wireValueOf(request.PriorState)
 	configured := !config.texts("data_wo").IsNull() || !config.texts("binary_data_wo").IsNull()
 	unrevised := configured && !config.hasRevision()
 	// The note outlasts the first update with a revision, since that may fail.
-	remains := prior != nil && holdsWriteOnly(request.PriorPrivate) && !prior.hasRevision()
-	response.PlannedPrivate = withWriteOnly(response.PlannedPrivate, unrevised || remains)
+	remains := prior != nil && kept.WriteOnly && !prior.hasRevision()
+	kept.WriteOnly = unrevised || remains
 
 	stale := config.texts("data").IsNull() && !isBlank(prior.texts("data"))
 	if unrevised && stale && bytes.Equal(request.PriorState.MsgPack, response.PlannedState.MsgPack) {
@@ -163,12 +131,8 @@ func withoutWriteOnly(state, earlier *tfprotov5.DynamicValue) *tfprotov5.Dynamic
 	return values.withData(data)
 }
 
-// hideApplied keeps write-only values out of the result of an apply, and carries the note of them over.
+// hideApplied keeps write-only values out of the result of an apply.
 func hideApplied(request *tfprotov5.ApplyResourceChangeRequest, response *tfprotov5.ApplyResourceChangeResponse) {
-	if !holdsWriteOnly(request.PlannedPrivate) {
-		return
-	}
-	response.Private = withWriteOnly(response.Private, true)
 	if failed(response.Diagnostics) && !isNull(request.PriorState) {
 		// A failed update has read nothing.
 		return
@@ -179,11 +143,4 @@ func hideApplied(request *tfprotov5.ApplyResourceChangeRequest, response *tfprot
 		known = nil
 	}
 	response.NewState = withoutWriteOnly(response.NewState, known)
-}
-
-// hideRefreshed keeps write-only values out of the result of a refresh.
-func hideRefreshed(request *tfprotov5.ReadResourceRequest, response *tfprotov5.ReadResourceResponse) {
-	if response != nil && holdsWriteOnly(request.Private) {
-		response.NewState = withoutWriteOnly(response.NewState, request.CurrentState)
-	}
 }

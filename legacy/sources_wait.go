@@ -11,6 +11,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 	"github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
 )
 
@@ -55,7 +56,7 @@ func findBalanced(ctx context.Context, eng *engine.Engine, d *schema.ResourceDat
 	if d.Get(balancerWait) != true {
 		return eng.Get(ctx, ref)
 	}
-	return eng.WaitFor(ctx, ref, func(live object.Object) ready.Status {
+	return wait.On(eng).ForName(ctx, ref, func(live object.Object) ready.Status {
 		if ref.Kind == "Service" && live.String("spec", "type") != "LoadBalancer" {
 			return ready.Done()
 		}

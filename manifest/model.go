@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
@@ -19,14 +17,13 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 )
 
-const defaultManager = "Terraform"
-
 // model holds handles in its dynamic attributes. valueOf and handleOf translate them.
 type model struct {
 	Manifest        types.Dynamic `tfsdk:"manifest"`
 	Object          types.Dynamic `tfsdk:"object"`
 	ComputedFields  types.List    `tfsdk:"computed_fields"`
 	SensitiveFields types.List    `tfsdk:"sensitive_fields"`
+	PublicFields    types.List    `tfsdk:"public_fields"`
 	FieldManager    types.List    `tfsdk:"field_manager"`
 	Timeouts        types.List    `tfsdk:"timeouts"`
 	Wait            types.List    `tfsdk:"wait"`
@@ -73,7 +70,7 @@ func (m model) computedFields() []string {
 }
 
 // load returns a manifest as free-form JSON, without what is never sent.
-func load(ctx context.Context, manifest tfvalue.Value) object.Object {
+func load(manifest tfvalue.Value) object.Object {
 	var o object.Object
 	o, _ = object.WithoutNulls(manifest.Free()).(map[string]any)
 	delete(o, "status")
@@ -81,9 +78,6 @@ func load(ctx context.Context, manifest tfvalue.Value) object.Object {
 		o = coerced(o, compiled.shape)
 	} else if o["metadata"] != nil {
 		o["metadata"] = coerce(o["metadata"], metadataShape)
-	}
-	if manifest.Known() {
-		notice.HideSecret(ctx, o)
 	}
 	return o
 }

@@ -1,14 +1,16 @@
 package manifest
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/patch"
@@ -30,6 +32,7 @@ type patchModel struct {
 	ForceConflicts  types.Bool    `tfsdk:"force_conflicts"`
 	IgnoreFields    types.List    `tfsdk:"ignore_fields"`
 	SensitiveFields types.List    `tfsdk:"sensitive_fields"`
+	PublicFields    types.List    `tfsdk:"public_fields"`
 	DestroyBehavior types.String  `tfsdk:"destroy_behavior"`
 	Timeouts        types.Object  `tfsdk:"timeouts"`
 
@@ -55,12 +58,9 @@ func (m patchModel) patchKnown(ctx context.Context) bool {
 func (m patchModel) record() patch.Record { return patch.Decode(m.UndoRecord.ValueString()) }
 
 // mask also hides what an earlier configuration did, since its values may be about to go.
-func (m patchModel) mask(earlier *patchModel) drift.Mask {
-	fields := tfvalue.Strings(m.SensitiveFields)
-	if earlier != nil {
-		fields = append(fields, tfvalue.Strings(earlier.SensitiveFields)...)
-	}
-	return drift.MaskFor(m.ref(), fields, nil)
+func (m patchModel) mask(earlier *patchModel) fields.Mask {
+	earlier = cmp.Or(earlier, &m)
+	return fields.Mask{Sensitive: tfvalue.Patterns(m.SensitiveFields, earlier.SensitiveFields), Public: tfvalue.Patterns(m.PublicFields)}
 }
 
 // options returns the spec without the patch itself, which is all that a destroy needs.
@@ -69,7 +69,7 @@ func (m patchModel) options() patch.Spec {
 		Target:   m.ref(),
 		Manager:  m.FieldManager.ValueString(),
 		Force:    m.ForceConflicts.ValueBool(),
-		Ignore:   object.NewPatterns(tfvalue.Strings(m.IgnoreFields)...),
+		Ignore:   tfvalue.Patterns(m.IgnoreFields),
 		Behavior: patch.Behavior(m.DestroyBehavior.ValueString()),
 	}
 }
@@ -86,8 +86,11 @@ func (m patchModel) spec(ctx context.Context) (patch.Spec, error) {
 		return spec, explain.Problemf("Invalid patch", "%s: %s", spec.Target, err)
 	}
 	spec.Document = document
-	if fields, isMap := document.(map[string]any); isMap {
-		notice.HideIn(ctx, object.Outline(spec.Target), m.mask(nil).Secrets(fields))
+	if mapping, isMap := document.(map[string]any); isMap {
+		named := object.Outline(spec.Target)
+		notice.HideIn(ctx, named, nil)
+		maps.Copy(named, mapping)
+		m.mask(nil).Hide(ctx, named)
 	}
 	err = spec.Check()
 	if err != nil {

@@ -9,8 +9,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/patch"
@@ -25,7 +27,7 @@ func (patchHandler) Plan(ctx context.Context, call lifecycle.Call, change lifecy
 	plan, state := change.Plan, change.State
 	var record patch.Record
 	if state != nil {
-		if !plan.targetKnown(ctx) || engine.Key(plan.ref()) != engine.Key(state.ref()) {
+		if !plan.targetKnown(ctx) || builtin.Key(plan.ref()) != builtin.Key(state.ref()) {
 			target := path.Paths{path.Root("api_version"), path.Root("kind"), path.Root("namespace"), path.Root("name")}
 			return lifecycle.Planned[patchModel]{Model: plan, Replace: target}, nil
 		}
@@ -54,10 +56,10 @@ func (patchHandler) Plan(ctx context.Context, call lifecycle.Call, change lifecy
 		return planned, err
 	}
 	mask := plan.mask(state)
-	mask.PathsOnly = !tfvalue.Known(ctx, plan.SensitiveFields)
+	mask.PathsOnly = !tfvalue.Known(ctx, plan.SensitiveFields, plan.PublicFields)
 	showPatch(ctx, call, "Patch of ", spec.Target, mask, func(live object.Object) (patch.Plan, error) {
 		if live == nil {
-			return patch.Plan{}, fmt.Errorf("%w. The apply waits for it", engine.ErrMissing)
+			return patch.Plan{}, fmt.Errorf("%w. The apply waits for it", cluster.ErrMissing)
 		}
 		return patch.Apply(patch.Input{Spec: spec, Record: record, Live: live})
 	})
@@ -71,7 +73,7 @@ func (patchHandler) PlanDelete(ctx context.Context, call lifecycle.Call, state p
 		return nil
 	}
 	showPatch(ctx, call, "End of the patch of ", spec.Target, state.mask(nil), func(live object.Object) (patch.Plan, error) {
-		if live == nil || live.UID() != record.UID {
+		if live == nil || !record.IsOf(live) {
 			return patch.Plan{Wanted: live}, nil
 		}
 		return patch.Destroy(patch.Input{Spec: spec, Record: record, Live: live}), nil
@@ -80,7 +82,7 @@ func (patchHandler) PlanDelete(ctx context.Context, call lifecycle.Call, state p
 }
 
 // showPatch warns of each value that will change. Nothing here is an error, since the same apply may first change the target.
-func showPatch(ctx context.Context, call lifecycle.Call, title string, ref object.Ref, mask drift.Mask, decide func(object.Object) (patch.Plan, error)) {
+func showPatch(ctx context.Context, call lifecycle.Call, title string, ref object.Ref, mask fields.Mask, decide func(object.Object) (patch.Plan, error)) {
 	if !call.Known() {
 		return
 	}
@@ -98,7 +100,7 @@ func showPatch(ctx context.Context, call lifecycle.Call, title string, ref objec
 	notice.Warn(ctx, fmt.Sprintf("%s%s (%08x)", title, ref, tag), detail)
 }
 
-func describePatch(ctx context.Context, call lifecycle.Call, ref object.Ref, mask drift.Mask, decide func(object.Object) (patch.Plan, error)) ([]string, error) {
+func describePatch(ctx context.Context, call lifecycle.Call, ref object.Ref, mask fields.Mask, decide func(object.Object) (patch.Plan, error)) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, planCheckTimeout)
 	defer cancel()
 	eng, err := call.Engine()
@@ -111,18 +113,18 @@ func describePatch(ctx context.Context, call lifecycle.Call, ref object.Ref, mas
 	}
 	plan, err := decide(live)
 	if err != nil {
-		notice.HideIn(ctx, live, mask.Secrets(live))
+		mask.Hide(ctx, live)
 		return nil, err
 	}
 	var lines []string
 	// Terraform does not wrap a line that is indented.
-	for _, line := range drift.Lines(drift.Edits(live, plan.Wanted), mask) {
+	for _, line := range describe.Lines(mask.Show(describe.Edits(live, plan.Wanted), live, plan.Wanted)) {
 		lines = append(lines, "  "+line)
 	}
 	if plan.Conflict != nil {
-		lines = append(lines, fmt.Sprintf("The manager %q owns %s, so the apply will fail unless you set force_conflicts = true.", plan.Conflict.Manager, plan.Conflict.Path))
+		lines = append(lines, fmt.Sprintf("The manager %q owns %s, so the apply will fail unless you set force_conflicts = true.", plan.Conflict.Owner.Manager, plan.Conflict.Path))
 	}
-	for _, unknown := range plan.Unrestored[:min(len(plan.Unrestored), drift.MaxLines)] {
+	for _, unknown := range plan.Unrestored[:min(len(plan.Unrestored), describe.MaxLines)] {
 		lines = append(lines, fmt.Sprintf("  %s stays, since its earlier value is not known", unknown))
 	}
 	return lines, nil

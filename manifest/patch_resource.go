@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/amend"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
@@ -75,7 +76,7 @@ func (patchHandler) Apply(ctx context.Context, call lifecycle.Call, change lifec
 	if err != nil {
 		return nil, err
 	}
-	patched, err := eng.Patch(ctx, spec, record, plan.mask(change.State))
+	patched, err := amend.Patch(ctx, eng, spec, record, plan.mask(change.State))
 	if err != nil && !patched.Written {
 		return nil, err
 	}
@@ -113,7 +114,7 @@ func (patchHandler) Delete(ctx context.Context, call lifecycle.Call, state patch
 		notice.Warn(ctx, "The patch stays in "+spec.Target.String(), fmt.Sprintf(
 			"State has no record of the patched fields, so destroy_behavior = %q cannot be followed. Change them by hand if they should go.", spec.Behavior))
 	}
-	err = eng.Unpatch(ctx, spec, record, state.mask(nil))
+	err = amend.Unpatch(ctx, eng, spec, record, state.mask(nil))
 	if cluster.IsInvalid(err) {
 		return explain.Problemf("The patch cannot be undone", "%v. The object would not be valid after destroy_behavior = %q, so it was left as it is. "+
 			`Apply another destroy_behavior, such as "relinquish", and then destroy again`, err, spec.Behavior)

@@ -68,7 +68,8 @@ func (patchHandler) Schema() schema.Schema {
 				"Such a field is written at first, and again when its value in the patch changes."),
 			"sensitive_fields": paths("Paths in the live object whose values are masked in the plan's warning and in messages, " +
 				"such as `spec.template.spec.containers[*].env`. The provider cannot see which values Terraform holds sensitive, so list them here. " +
-				"A Secret's values are always masked."),
+				"A Secret's values, passwords, tokens and private keys are masked in any case."),
+			"public_fields": paths(aboutPublicFields),
 			"destroy_behavior": schema.StringAttribute{
 				Optional: true, Computed: true, Default: stringdefault.StaticString(string(patch.Relinquish)),
 				Validators: checks{stringvalidator.OneOf(string(patch.Relinquish), string(patch.RemoveFields), string(patch.Restore))},

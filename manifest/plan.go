@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
@@ -40,7 +39,7 @@ func keepConfiguredObject(r lifecycle.Request, change lifecycle.Change[model], p
 	plan.Object = configured
 	stored := change.State != nil && valueOf(r.Bodies, change.State.Object).Kind != tfvalue.Null
 	// Right after an import, what it was will not do: it is packed between the plan and the apply.
-	if stored && r.Record.Origin() != track.Imported {
+	if stored && r.Record.State() != track.Imported {
 		plan.Object = change.State.Object
 	}
 	return plan
@@ -48,15 +47,13 @@ func keepConfiguredObject(r lifecycle.Request, change lifecycle.Change[model], p
 
 // validate refuses what is wrong whatever the cluster holds.
 func (m model) validate(bodies *packing.Exchange) error {
-	for _, field := range m.computedFields() {
-		if _, err := object.ParsePath(field); err != nil {
-			return explain.Problemf("Invalid computed_fields", "%v", err)
-		}
-	}
-	for _, field := range tfvalue.Strings(m.SensitiveFields) {
-		_, err := object.ParsePath(strings.ReplaceAll(field, "[*]", ".*"))
-		if err != nil {
-			return explain.Problemf("Invalid sensitive_fields", "%v", err)
+	for name, paths := range map[string][]string{
+		"computed_fields": m.computedFields(), "sensitive_fields": tfvalue.Strings(m.SensitiveFields), "public_fields": tfvalue.Strings(m.PublicFields),
+	} {
+		for _, path := range paths {
+			if _, err := object.ParsePattern(path); err != nil {
+				return explain.Problemf("Invalid path", "In %s, %v", name, err)
+			}
 		}
 	}
 	if _, err := m.readiness(); err != nil {
@@ -101,7 +98,7 @@ func checked(ctx context.Context, r lifecycle.Request, plan model, desired objec
 		return nil, err
 	}
 	status := plan.manifest(r.Bodies).Field("status")
-	if status.Known() && !drift.Equivalent(object.Keys("status"), status.Free(), nil) {
+	if status.Known() && !fields.IsZero(status.Free()) {
 		notice.Warn(ctx, "status is not applied", fmt.Sprintf("%s: controllers write status, so it is left out. Remove it from the manifest.", desired.Ref()))
 	}
 	return check(ctx, r.Backend, desired)
@@ -151,7 +148,7 @@ func (f frontEnd) proposal(ctx context.Context, r lifecycle.Request, plan, state
 	if !sameManifest || p.Reapply {
 		p.New = f.Body(ctx, r, plan)
 	}
-	if r.Record.Origin() != track.Moved || !p.Old.Ref.IsSecret() {
+	if r.Record.State() != track.Moved || !p.Old.Ref.IsSecret() {
 		return p
 	}
 	eng, err := r.Engine()
@@ -199,7 +196,7 @@ func (f frontEnd) Outgoing(ctx context.Context, r lifecycle.Request, change life
 func forecastObject(ctx context.Context, r lifecycle.Request, plan, state model) tfvalue.Value {
 	var paths []object.Path
 	for _, field := range slices.Concat(state.computedFields(), r.Record.Drifted()) {
-		path, err := object.ParsePath(field)
+		path, err := object.ParsePattern(field)
 		if err != nil {
 			// Another provider's state may hold a path that we cannot read.
 			continue

@@ -7,9 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
@@ -40,21 +39,21 @@ func (f frontEnd) Body(ctx context.Context, r lifecycle.Request, m model) track.
 	stored := m.manifest(r.Bodies)
 	digest, large := measure(stored)
 	return track.Body{
-		Ref:    lifecycle.RefOf(stored),
-		Digest: digest,
-		Large:  large,
-		Ignore: object.NewPatterns(m.computedFields()...),
-		Method: f.Options(m).Method,
-		// Any value of the configuration may be sensitive, and the provider is not told.
-		Describe: drift.Paths,
+		Ref:      lifecycle.RefOf(stored),
+		Digest:   digest,
+		Large:    large,
+		Ignore:   object.NewPatterns(m.computedFields()...),
+		Method:   f.Options(m).Method,
+		Computed: true,
+		Mask:     m.mask(),
 		Load: func() (object.Object, error) {
 			manifest, err := r.Bodies.Expand(stored)
 			if err != nil {
 				return nil, err
 			}
-			o := load(ctx, manifest)
+			o := load(manifest)
 			if manifest.Known() {
-				notice.HideIn(ctx, o, m.mask(o.Ref()).Secrets(o))
+				m.mask().Hide(ctx, o)
 			}
 			return o, nil
 		},
@@ -62,7 +61,7 @@ func (f frontEnd) Body(ctx context.Context, r lifecycle.Request, m model) track.
 }
 
 func (frontEnd) Options(m model) engine.ApplyOptions {
-	manager := cmp.Or(only[types.String](m.FieldManager, "name").ValueString(), defaultManager)
+	manager := cmp.Or(only[types.String](m.FieldManager, "name").ValueString(), fields.SharedManager)
 	return engine.ApplyOptions{
 		Method:   engine.Method{ServerSide: true, Manager: manager},
 		Strict:   true,
@@ -77,7 +76,7 @@ func (frontEnd) Deletion(r lifecycle.Request, _ model) *engine.DeleteOptions {
 }
 
 // UnrecordedOrigin also recognises an import by hashicorp/kubernetes, which leaves manifest null.
-func (frontEnd) UnrecordedOrigin(r lifecycle.Request, state model) track.Origin {
+func (frontEnd) UnrecordedOrigin(r lifecycle.Request, state model) track.State {
 	if valueOf(r.Bodies, state.Manifest).Kind == tfvalue.Null {
 		return track.Imported
 	}
@@ -116,7 +115,7 @@ func (f frontEnd) Prepare(ctx context.Context, r lifecycle.Request, change lifec
 		return coerced(desired, kind.shape), kind.checkScope(desired)
 	}
 	write.Complete = func(live object.Object) model {
-		return plan.completed(r, plan.withoutSensitive(r.Bodies, objectOf(live, kind.shape)))
+		return plan.completed(r, plan.withoutSensitive(r.Bodies, live, objectOf(live, kind.shape)))
 	}
 	return write, nil
 }
@@ -164,10 +163,12 @@ func (frontEnd) Observe(ctx context.Context, r lifecycle.Request, state model, s
 	unpacking := state.unpacking(r.Bodies)
 	if seen.Live != nil && r.Record.WantsBody() {
 		r.Record.BodyTaken()
-		if r.Record.Origin() == track.Imported {
-			r.Bodies.KeepAsWritten()
-		}
 		state.Manifest = handleOf(r.Bodies, adopted(seen.Live, false))
+		if r.Record.State() == track.Imported {
+			// The plan of an import block prints all of object, and this read does not see the configuration's masks.
+			r.Bodies.KeepAsWritten()
+			return state, nil
+		}
 	}
 	stub := r.Bodies.Stored(state.manifest(r.Bodies))
 	stored := valueOf(r.Bodies, state.Object)
@@ -185,7 +186,7 @@ func (frontEnd) Observe(ctx context.Context, r lifecycle.Request, state model, s
 		return state, err
 	}
 	// An object that says the same keeps its types, so that outputs do not change after a takeover.
-	if current := withMarkers(state.withoutSensitive(r.Bodies, objectOf(seen.Live, liveShape)), stub); !sameContent(prior, current) {
+	if current := withMarkers(state.withoutSensitive(r.Bodies, seen.Live, objectOf(seen.Live, liveShape)), stub); !sameContent(prior, current) {
 		state.Object = handleOf(r.Bodies, current)
 	}
 	return state, nil

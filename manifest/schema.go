@@ -35,13 +35,15 @@ func (frontEnd) Schema() schema.Schema {
 			"object": schema.DynamicAttribute{
 				Optional: true, Computed: true, Validators: []validator.Dynamic{objectIsResult{}},
 				MarkdownDescription: "The object as the server holds it, with its defaults. An unset field is null. " +
-					"It lacks `status`, a Secret's values, `sensitive_fields` and the parts that are packed in `manifest`. Do not set it.",
+					"It lacks `status`, a Secret's values, `sensitive_fields` and the parts that are packed in `manifest`. " +
+					"Passwords, tokens and private keys in it are masked. Do not set it.",
 			},
 			"computed_fields": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType,
 				MarkdownDescription: "Paths whose live values are not drift, such as `spec.ports[0].name` or `metadata.labels[\"a/b\"]`. " +
 					"One is sent as configured at first and when you edit it, and otherwise keeps its live value. Defaults to `metadata.labels` and `metadata.annotations`.",
 			},
+			"public_fields": schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: aboutPublicFields},
 			"sensitive_fields": schema.ListAttribute{
 				Optional: true, ElementType: types.StringType,
 				MarkdownDescription: "Paths, such as `spec.password` or `spec.users[*].token`, that are null in `object` and whose values are masked in messages. " +

@@ -3,69 +3,59 @@ package manifest
 import (
 	"slices"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 )
 
-// mask hides sensitive_fields, and the values of a Secret.
-func (m model) mask(ref object.Ref) drift.Mask {
-	return drift.MaskFor(ref, tfvalue.Strings(m.SensitiveFields), nil)
+const aboutPublicFields = "Paths whose values are shown although their name or shape says that they are secret, such as `data.token_rules`."
+
+// mask has a plan list paths only: Terraform prints the manifest itself, and knows which of its values are sensitive.
+func (m model) mask() fields.Mask {
+	return fields.Mask{Sensitive: tfvalue.Patterns(m.SensitiveFields), Public: tfvalue.Patterns(m.PublicFields), PathsOnly: true}
 }
 
-// objectMask hides only sensitive_fields: a configuration may refer to a Secret's values in object.
-func (m model) objectMask() drift.Mask {
-	noSecret := object.Ref{}
-	return m.mask(noSecret)
-}
-
-// coveredPaths returns the paths at which a mask hides a part of a value.
-func coveredPaths(mask drift.Mask, path object.Path, v tfvalue.Value) []object.Path {
-	covered := mask.Covers(path, v.Text)
-	if covered && !holdsIdentity(path) {
-		return []object.Path{path}
+// withoutSensitive returns the attribute object with its sensitive_fields null, and its other secrets masked.
+// A mask that another resource refers to is refused when it is sent, where a null would pass unnoticed.
+func (m model) withoutSensitive(bodies *packing.Exchange, live object.Object, v tfvalue.Value) tfvalue.Value {
+	mask := m.mask()
+	if len(mask.Sensitive) > 0 {
+		// Where state has only a digest, the stub has no values to follow.
+		manifest, _ := bodies.Expand(m.manifest(bodies))
+		body, _ := manifest.Free().(map[string]any)
+		mask = mask.Following(live, body)
 	}
-	if !covered && !mask.Below(path) {
-		return nil
-	}
-	var paths []object.Path
-	for key, field := range v.Fields {
-		paths = append(paths, coveredPaths(mask, path.Key(key), field)...)
-	}
-	for i, item := range v.Items {
-		paths = append(paths, coveredPaths(mask, path.Index(i), item)...)
-	}
-	return paths
-}
-
-// holdsIdentity reports whether a path is or leads to a part of the identity, which is never hidden.
-func holdsIdentity(path object.Path) bool {
-	return slices.ContainsFunc(identityPaths, func(keys []string) bool { return object.Keys(keys...).Within(path) })
-}
-
-// withoutSensitive returns the attribute object with its sensitive_fields null.
-func (m model) withoutSensitive(bodies *packing.Exchange, v tfvalue.Value) tfvalue.Value {
-	if len(m.SensitiveFields.Elements()) == 0 {
-		return v
-	}
-	// Where state has only a digest, the stub has no values to follow.
-	manifest, _ := bodies.Expand(m.manifest(bodies))
-	body, _ := manifest.Free().(map[string]any)
-	for _, path := range coveredPaths(m.objectMask().Following(body), nil, v) {
-		if part, _ := v.At(path); part.Kind != tfvalue.Null {
-			v = v.With(path, tfvalue.NullOf(primitiveTypeOf(part)))
+	for _, spot := range mask.Find(live) {
+		if part, _ := v.At(spot.Path); part.Kind == tfvalue.String && !spot.Listed {
+			v = v.With(spot.Path, tfvalue.Text(spot.Shown))
+		} else {
+			v = withNullAt(v, spot.Path)
 		}
 	}
 	return v
 }
 
-// withSensitiveUnchanged plans no change of the sensitive_fields in object. Where they are new, state still
-// has their values, and Terraform would print those beside any change. The next refresh takes them out.
+// withNullAt spares the identity, which is never hidden.
+func withNullAt(v tfvalue.Value, path object.Path) tfvalue.Value {
+	part, _ := v.At(path)
+	holdsIdentity := slices.ContainsFunc(identityPaths, func(keys []string) bool { return object.Keys(keys...).Within(path) })
+	if !holdsIdentity && part.Kind != tfvalue.Null {
+		return v.With(path, tfvalue.NullOf(primitiveTypeOf(part)))
+	}
+	for key := range part.Fields {
+		v = withNullAt(v, path.Key(key))
+	}
+	return v
+}
+
+// withSensitiveUnchanged plans no change of the secrets in object. Where a mask is new, state still has
+// their values, and Terraform would print those beside any change. The next refresh takes them out.
 func (m model) withSensitiveUnchanged(forecast, prior tfvalue.Value) tfvalue.Value {
-	for _, path := range coveredPaths(m.objectMask(), nil, prior) {
-		part, _ := prior.At(path)
-		forecast = forecast.With(path, withoutNestedCollections(part))
+	stored, _ := prior.Free().(map[string]any)
+	for _, spot := range m.mask().Find(stored) {
+		part, _ := prior.At(spot.Path)
+		forecast = forecast.With(spot.Path, withoutNestedCollections(part))
 	}
 	return forecast
 }

@@ -45,6 +45,7 @@ func upgrade(x *packing.Exchange, _ int64, state packing.State) error {
 func unpack(x *packing.Exchange, state packing.State, _ packing.Incumbent) (int64, error) {
 	delete(state, "last_change")
 	delete(state, "sensitive_fields")
+	delete(state, "public_fields")
 	delete(state, "replace_on_immutable")
 	stub, live, err := stateValues(state)
 	if err != nil {

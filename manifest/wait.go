@@ -10,10 +10,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
@@ -53,8 +53,8 @@ type waitModel struct {
 	Objects    types.Dynamic `tfsdk:"objects"`
 }
 
-func (m waitModel) selection() engine.Selection {
-	return engine.Selection{Labels: m.Labels.ValueString(), Ref: object.Ref{
+func (m waitModel) selection() wait.Selection {
+	return wait.Selection{Labels: m.Labels.ValueString(), Ref: object.Ref{
 		APIVersion: m.APIVersion.ValueString(),
 		Kind:       m.Kind.ValueString(),
 		Namespace:  m.Namespace.ValueString(),
@@ -160,8 +160,8 @@ func (r waitResource) wait(ctx context.Context, m *waitModel, limit types.String
 	}
 	limited, cancel := tfvalue.Deadline(ctx, limit, tfvalue.DefaultTimeout)
 	defer cancel()
-	matches, err := eng.Until(limited, m.selection(), goal)
-	if failure, ok := errors.AsType[*engine.WaitError](err); ok && failure.Ending == engine.TimedOut {
+	matches, err := wait.On(eng).Until(limited, m.selection(), goal)
+	if failure, ok := errors.AsType[*wait.Error](err); ok && failure.Ending == wait.TimedOut {
 		return explain.Problemf("The wait timed out", "%v.\n\nApply again to wait once more, or raise the resource's timeouts", err)
 	}
 	if err != nil {

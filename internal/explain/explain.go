@@ -15,6 +15,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 )
 
 // Advice holds the next steps that differ between resource types.
@@ -58,7 +59,7 @@ func Error(err error, advice Advice) Problem {
 		return Problem{Summary: summary, Detail: sentence(err.Error())}
 	}
 	var ref object.Ref
-	if named, ok := errors.AsType[*engine.Error](err); ok {
+	if named, ok := errors.AsType[*cluster.ObjectError](err); ok {
 		ref = named.Ref
 	}
 	summary, next := classify(err, ref, advice)
@@ -111,13 +112,13 @@ func sentence(text string) string {
 }
 
 func classify(err error, ref object.Ref, advice Advice) (summary, next string) {
-	if wait, ok := errors.AsType[*engine.WaitError](err); ok {
-		return waitAdvice(wait)
+	if failure, ok := errors.AsType[*wait.Error](err); ok {
+		return waitAdvice(failure)
 	}
 	switch {
 	case errors.Is(err, engine.ErrExists):
 		return "Object already exists", importAdvice(ref, advice)
-	case errors.Is(err, engine.ErrMissing):
+	case errors.Is(err, cluster.ErrMissing):
 		return "Object not found", "Check its name and namespace, and that the provider points at the right cluster."
 	case is[*engine.ImmutableError](err):
 		return "Field is immutable", replaceAdvice(advice)
@@ -148,13 +149,13 @@ func orderAdvice(advice Advice) string {
 		"which applies them in order, or use two resources, with Namespaces and CRDs in the first."
 }
 
-func waitAdvice(wait *engine.WaitError) (summary, next string) {
+func waitAdvice(failure *wait.Error) (summary, next string) {
 	switch {
-	case wait.Ending == engine.Interrupted:
+	case failure.Ending == wait.Interrupted:
 		return "Interrupted", "Run Terraform again to carry on."
-	case wait.Goal == "gone":
+	case failure.Goal == "gone":
 		return "Object is still terminating", "Let its controller finish or remove the finalizer, then run Terraform again."
-	case wait.Ending == engine.Hopeless, wait.Ending == engine.Deleted:
+	case failure.Ending == wait.Hopeless, failure.Ending == wait.Deleted:
 		return "Object failed", "Fix the cause, then apply again."
 	}
 	return "Object is not ready", "Fix the cause and apply again, or raise the resource's timeouts."

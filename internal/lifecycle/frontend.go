@@ -52,7 +52,7 @@ type FrontEnd[Model any] interface {
 	// Deletion returns nil if the object must stay.
 	Deletion(r Request, state Model) *engine.DeleteOptions
 	// UnrecordedOrigin returns the import or move that only the attributes tell of, or "".
-	UnrecordedOrigin(r Request, state Model) track.Origin
+	UnrecordedOrigin(r Request, state Model) track.State
 
 	// PlanCreate fills in the computed attributes of a new resource.
 	PlanCreate(ctx context.Context, r Request, change Change[Model]) (Model, error)

@@ -13,7 +13,7 @@ import (
 // the live object that state holds would then pass for the last configuration, and lose fields.
 //
 // They are part of the state format: never reword one.
-var originNotes = map[track.Origin]string{
+var originNotes = map[track.State]string{
 	track.Imported: "Imported, and not applied yet.",
 	track.Moved:    "Moved, and not applied yet.",
 }
@@ -23,11 +23,11 @@ func NoteOrigin(r Request, lastChange types.String) types.String {
 	if !r.Record.Adopted() {
 		return lastChange
 	}
-	return types.StringValue(originNotes[r.Record.Origin()])
+	return types.StringValue(originNotes[r.Record.State()])
 }
 
 // LostOrigin returns the origin that last_change notes, if the record has lost it.
-func LostOrigin(r Request, lastChange types.String) track.Origin {
+func LostOrigin(r Request, lastChange types.String) track.State {
 	if r.Record.Adopted() || r.Record.UID() != "" {
 		return ""
 	}

@@ -49,11 +49,11 @@ func (s Shortcut) On(backend Backend) *packing.Shortcut {
 // unchanged reports whether the object is as the last refresh saw it.
 func (s Shortcut) unchanged(ctx context.Context, r Request, state tfvalue.Attributes) (context.Context, bool) {
 	body, usable := s.Body(ctx, r, state)
-	if !usable || r.Record.Adopted() || !r.Record.UpToDate(body) {
+	if !usable || r.Record.Adopted() {
 		return ctx, false
 	}
 	eng, err := r.Engine()
-	if err != nil {
+	if err != nil || !r.Record.UpToDate(eng, body) {
 		return ctx, false
 	}
 	reading := r.Record.Read(ctx, eng, body)

@@ -144,7 +144,7 @@ func applyWithRetries(ctx context.Context, r Request, write track.Write, retries
 	pause := cluster.Backoff{Next: 3 * time.Second, Max: 30 * time.Second}
 	for ; ; retries-- {
 		live, err := r.Record.Apply(ctx, r, write)
-		_, fromCluster := errors.AsType[*engine.Error](err)
+		_, fromCluster := errors.AsType[*cluster.ObjectError](err)
 		if live != nil || !fromCluster || retries <= 0 {
 			return live, err
 		}

@@ -19,7 +19,7 @@ func TestTheRetryOfABundleShowsWhatItRemoves(t *testing.T) {
 	w.Config(bundleOf("b", before.String())).Apply()
 	w.Config(bundleOf("b", after.String(), refusedEarly)).Fails()
 	w.Config(bundleOf("b", after.String())).Plan().
-		Has(`.workingDir: "/srv" -> (absent)`, `.securityContext: {"runAsNonRoot":true} -> (absent)`).
+		Has(`.workingDir: "/srv" -> (absent)`, `.securityContext.runAsNonRoot: true -> (absent)`).
 		Lacks("dnsPolicy", "terminationMessagePath", "annotations", "namespace: \"@ns\" ->")
 	w.Converges()
 	w.Holds(theDeployment, theContainer+".workingDir", "null")

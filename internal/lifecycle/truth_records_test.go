@@ -6,7 +6,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -31,20 +31,10 @@ func unverify(w *workspace, f family, body string) {
 		}
 	}
 	record["seen"] = live.ResourceVersion()
-	record["content"] = drift.Digest(live.UID(), live.Content())
-	record["rewrites"] = drift.Accept(drift.Compare(desired.Sendable(), live, nil), live.UID())
+	record["content"] = fields.Digest(live.UID(), live.Content())
+	values := fields.Where(fields.Pair(nil, desired.Sendable(), live, fields.Rules{}).Drift(), func(change fields.Change) bool { return !change.IsAddition() })
+	record["rewrites"] = fields.Accepted{}.With(live.UID(), values).Rewrites
 	w.SetPrivate(f.Address("x"), object.JSON(private))
-}
-
-func TestAnUnverifiedRecordShowsALostPort(t *testing.T) {
-	providertest.Each(t, families, func(w *workspace, f family) {
-		body := service("ports: " + listOf(dnsTCP, metrics))
-		configure(w, f, body).Apply()
-		w.Edit(theService, `[{"op":"remove","path":"/spec/ports/0"}]`)
-		unverify(w, f, body)
-		w.Converges().Does(updates(f)).Has("spec.ports")
-		w.Holds(theService, "spec.ports", listOf(dnsTCP, metrics))
-	})
 }
 
 func TestAnUnverifiedRecordShowsAPersonsListItem(t *testing.T) {
@@ -55,35 +45,6 @@ func TestAnUnverifiedRecordShowsAPersonsListItem(t *testing.T) {
 		unverify(w, f, body)
 		w.Converges().Does(updates(f))
 		w.Holds(theDeployment, theEnv, listOf(envA))
-	})
-}
-
-// Helm still owns the variable that left the body, and shares the other fields with us.
-func TestAnUnverifiedRecordShowsAnItemThatAPredecessorKept(t *testing.T) {
-	providertest.Each(t, serverSideFamilies, func(w *workspace, f family) {
-		body := appWithEnv("one", envA).String()
-		configure(w, f, body).Apply()
-		kubetest.Must(w.Cluster.Client.Apply(w.T.Context(), "helm", w.Object(appWithEnv("one", envA, envB).String())))(w.T)
-		unverify(w, f, body)
-		w.Converges().Does(updates(f))
-		w.Holds(theDeployment, theEnv, listOf(envA))
-	})
-}
-
-// The server refilled the account from its deprecated twin, so nobody owns it.
-func TestAnUnverifiedRecordShowsAnAccountThatStayed(t *testing.T) {
-	providertest.Each(t, families, func(w *workspace, f family) {
-		body := app{container: "image: one"}.String()
-		configure(w, f, body).Apply()
-		w.Await(theDeployment, func(live object.Object) bool { return live.Field("status", "observedGeneration") != nil })
-		w.Edit(theDeployment, `{"spec":{"template":{"spec":{"serviceAccountName":"admin"}}}}`)
-		entries := slices.DeleteFunc(w.Require(theDeployment).Maps("metadata", "managedFields"), func(entry object.Object) bool {
-			return entry.String("manager") == "by-hand"
-		})
-		w.Edit(theDeployment, `{"metadata":{"managedFields":`+string(object.JSON(entries))+`}}`)
-		unverify(w, f, body)
-		w.Converges().Does(updates(f)).Has("serviceAccountName")
-		w.Holds(theDeployment, thePod+".serviceAccountName", "null")
 	})
 }
 

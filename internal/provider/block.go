@@ -74,7 +74,9 @@ func (*framework) Schema(_ context.Context, _ provider.SchemaRequest, response *
 			},
 			"ignore_labels":      texts("Regular expressions for the label keys that typed resources leave alone unless they are configured."),
 			"ignore_annotations": texts("Regular expressions for the annotation keys that typed resources leave alone unless they are configured."),
-			"state_storage":      storage,
+			"controllers": texts("More field managers whose additions to an object are not drift, such as `my-injector`. " +
+				"`*` stands for any text. Those of Kubernetes, the large clouds and common add-ons are known."),
+			"state_storage": storage,
 			"dry_run": flag("At plan, send each object that is created or changed " +
 				"as a server-side dry run, and warn of refusals. It needs the right to write. Defaults to `false`."),
 		},
@@ -126,6 +128,7 @@ type blockModel struct {
 	ApplyRetryCount   types.Int64  `tfsdk:"apply_retry_count"`
 	IgnoreLabels      types.List   `tfsdk:"ignore_labels"`
 	IgnoreAnnotations types.List   `tfsdk:"ignore_annotations"`
+	Controllers       types.List   `tfsdk:"controllers"`
 	StateStorage      types.String `tfsdk:"state_storage"`
 	Exec              types.List   `tfsdk:"exec"`
 	Experiments       types.List   `tfsdk:"experiments"`
@@ -181,6 +184,7 @@ func (m blockModel) block() settings.Block {
 		ApplyRetryCount:   m.ApplyRetryCount.ValueInt64Pointer(),
 		IgnoreLabels:      tfvalue.Strings(m.IgnoreLabels),
 		IgnoreAnnotations: tfvalue.Strings(m.IgnoreAnnotations),
+		Controllers:       tfvalue.Strings(m.Controllers),
 		StateStorage:      m.StateStorage.ValueStringPointer(),
 		Exec:              execOf(m.Exec.Elements()),
 	}

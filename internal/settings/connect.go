@@ -49,7 +49,7 @@ func (r *run) connect(family Family) (*engine.Engine, error) {
 	key := string(object.JSON([]any{resolved.Files, resolved.Raw, resolved.Named, resolved.Overrides}))
 	stored, _ := r.ledgers.LoadOrStore(config.Host, &engine.Ledger{})
 	ledger, _ := stored.(*engine.Ledger)
-	shared, _ := r.connections.LoadOrStore(key, engine.WithLedger(client, ledger))
+	shared, _ := r.connections.LoadOrStore(key, engine.New(client, ledger, r.block.Controllers))
 	connected, _ := shared.(*engine.Engine)
 	return connected, nil
 }

@@ -50,6 +50,7 @@ type Block struct {
 	ConfigPath, Context, ContextUser, ContextCluster *string
 	ProxyURL, TLSServerName, StateStorage, ConfigRaw *string
 	ConfigPaths, IgnoreLabels, IgnoreAnnotations     []string
+	Controllers                                      []string
 	Insecure, LoadConfigFile, DryRun                 *bool
 	ApplyRetryCount                                  *int64
 	Exec                                             *Exec
@@ -151,6 +152,9 @@ func (s *Shared) DryRun() bool { return *cmp.Or(s.current().block.DryRun, new(bo
 
 // ApplyRetries returns how often kubectl_manifest repeats an apply after any error.
 func (s *Shared) ApplyRetries() int64 { return s.current().applyRetries }
+
+// Controllers returns the field managers that the provider block names as such.
+func (s *Shared) Controllers() []string { return s.current().block.Controllers }
 
 // IgnoreLabels returns the patterns of the label keys that typed resources do not read.
 func (s *Shared) IgnoreLabels() []*regexp.Regexp { return s.current().ignoreLabels }

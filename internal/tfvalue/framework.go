@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // The conversions go by way of the wire format, which both sides already speak.
@@ -44,4 +46,13 @@ func FromFramework(ctx context.Context, value attr.Value) (Value, error) {
 		return Value{}, err
 	}
 	return attributes.Get("value", true)
+}
+
+// Patterns reads lists of paths.
+func Patterns(lists ...types.List) object.Patterns {
+	var patterns object.Patterns
+	for _, list := range lists {
+		patterns = append(patterns, object.NewPatterns(Strings(list)...)...)
+	}
+	return patterns
 }

@@ -23,7 +23,8 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/acctest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/toolchain"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/legacy"
 )
@@ -141,8 +142,8 @@ func snapshot(w *acctest.Test) object.Object {
 
 func noDifference(w *acctest.Test, what string, incumbent, ours object.Object) {
 	w.T.Helper()
-	if changes := drift.Diff(incumbent, ours); len(changes) > 0 {
-		w.T.Errorf("%s differ (incumbent -> kubemux):\n%s", what, strings.Join(drift.Lines(changes, drift.Mask{}), "\n"))
+	if changes := fields.Diff(incumbent, ours); len(changes) > 0 {
+		w.T.Errorf("%s differ (incumbent -> kubemux):\n%s", what, strings.Join(describe.Lines(fields.Mask{}.Show(changes, incumbent, ours)), "\n"))
 	}
 }
 

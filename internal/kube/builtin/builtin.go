@@ -4,6 +4,7 @@ package builtin
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 
@@ -23,6 +24,8 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // Kind describes one kind in one API version.
@@ -41,6 +44,12 @@ type key struct{ apiVersion, kind string }
 func Lookup(apiVersion, kind string) (Kind, bool) {
 	found, ok := table()[key{apiVersion, kind}]
 	return found, ok
+}
+
+// Key is object.Ref.Key for a reference as it was written. A kind that is not compiled in is taken to be namespaced.
+func Key(ref object.Ref) string {
+	kind, known := Lookup(ref.APIVersion, ref.Kind)
+	return ref.Scoped(!known || kind.Namespaced).Key()
 }
 
 const (
@@ -103,4 +112,18 @@ func plural(kind string) string {
 		return strings.TrimSuffix(name, "y") + "ies"
 	}
 	return name + "s"
+}
+
+// kubernetesGroups are the API server's own groups under k8s.io. CRDs define others there, such as snapshot.storage.k8s.io.
+var kubernetesGroups = []string{
+	"admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization", "certificates",
+	"coordination", "discovery", "events", "flowcontrol.apiserver", "internal.apiserver", "networking", "node",
+	"rbac.authorization", "resource", "scheduling", "storage", "storagemigration",
+}
+
+// IsKubernetesGroup reports whether an API group is one in which no CRD defines kinds.
+func IsKubernetesGroup(group string) bool {
+	name, underK8s := strings.CutSuffix(group, ".k8s.io")
+	// The group of a CRD must have a dot.
+	return !strings.Contains(group, ".") || underK8s && slices.Contains(kubernetesGroups, name)
 }

@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 )
@@ -39,7 +38,7 @@ func warnOfAdoptions(ctx context.Context, cluster track.Cluster, all Documents, 
 		var entries []string
 		for ref, live := range eng.Existing(look, collections[name]) {
 			visit.Saw(ctx, "", live)
-			entries = append(entries, describeAdoption(all[keyOf(ref)], live, next))
+			entries = append(entries, describeAdoption(all[builtin.Key(ref)], live, next))
 		}
 		return entries, nil
 	})
@@ -59,8 +58,7 @@ func warnOfAdoptions(ctx context.Context, cluster track.Cluster, all Documents, 
 }
 
 func describeAdoption(d Document, live object.Object, next Spec) string {
-	body := next.body(d.Ref(), d.digest, false)
-	aligned := threeway.Align(d.Decode().Sendable(), live, next.Method.FieldManager(), nil)
-	changes := slices.DeleteFunc(drift.Compare(aligned.Desired, aligned.Live, body.Ignore), drift.IsSpelling)
-	return strings.Join(append([]string{"  adopt " + live.Ref().String()}, body.Describe(changes)...), "\n      ")
+	body, desired := next.body(d.Ref(), d.digest, false), d.Decode()
+	lines := body.Describe(track.Adoption(desired, live, body.Ignore), live, desired)
+	return strings.Join(append([]string{"  adopt " + live.Ref().String()}, lines...), "\n      ")
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
@@ -96,6 +97,10 @@ func (a *applier) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	carrier, err := a.noteAdding(ctx)
+	if err != nil {
+		return err
+	}
 	err = a.writeDue(ctx, before)
 	if err != nil {
 		return err
@@ -109,7 +114,11 @@ func (a *applier) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.hooks.run(ctx, a.sorted.at(after))
+	err = a.hooks.run(ctx, a.sorted.at(after))
+	if err != nil {
+		return err
+	}
+	return a.clearAdding(ctx, carrier)
 }
 
 // prune lets go of the members that have left the body.
@@ -124,7 +133,7 @@ func (a *applier) prune(ctx context.Context) error {
 		}
 	}
 	// An object that has become a hook is still in the body.
-	prunes := func(ref object.Ref) bool { return pruning.prunes(ref) && !a.hookKeys[keyOf(ref)] }
+	prunes := func(ref object.Ref) bool { return pruning.prunes(ref) && !a.hookKeys[builtin.Key(ref)] }
 	return a.newRemover(a.engine, pruning, prunes).remove(ctx, leaving)
 }
 
@@ -187,7 +196,7 @@ func (a *applier) writeWave(ctx context.Context, batches []batch, wave int) erro
 }
 
 func (a *applier) writeBatch(ctx context.Context, keys []string) error {
-	way := a.newClearing(a.engine, a.sorted.objects, a.next, a.prior)
+	way := a.newCollisionPruner(a.engine, a.sorted.objects, a.next, a.prior)
 	writeOne := func(key string) (outcome, error) {
 		d := a.sorted.objects[key]
 		send := func() (outcome, error) {

@@ -3,10 +3,14 @@
 package bundle
 
 import (
+	"cmp"
 	"slices"
+	"sync"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 )
@@ -27,7 +31,8 @@ type Spec struct {
 	Method    engine.Method
 	Force     bool
 	Ignore    object.Patterns
-	Sensitive []string
+	Sensitive object.Patterns
+	Public    object.Patterns
 	// PathsOnly keeps every value out of a plan.
 	PathsOnly bool
 	// WaitUntilReady waits for each written object.
@@ -49,9 +54,11 @@ type Spec struct {
 	AlsoPrune []string
 	Deletion  engine.DeleteOptions
 
-	// members and masked are set by Record.recall. Both go by keyOf.
+	// These are set by Record.recall. The maps go by builtin.Key.
 	members map[string]*member
-	masked  map[string][]string
+	masked  map[string]object.Patterns
+	// secrets returns the values of the last body's Secrets too.
+	secrets func() *notice.Secrets
 }
 
 // prunes reports whether an object that has left the bundle is deleted.
@@ -68,21 +75,48 @@ func (s Spec) body(ref object.Ref, digest object.Digest, large bool) track.Body 
 }
 
 func (s Spec) bodyWith(own settings, ref object.Ref, digest object.Digest, large bool) track.Body {
-	mask := drift.MaskFor(ref, own.Sensitive, nil)
-	mask.PathsOnly = s.PathsOnly
 	return track.Body{
 		Ref:    ref,
 		Digest: digest,
 		Large:  large,
 		Ignore: own.Ignore,
-		Method: s.Method,
+		Method: s.method(),
 		Holder: s.ID,
-		Mask:   mask,
-		Describe: func(changes []drift.Change) []string {
-			return drift.Lines(changes, mask)
-		},
-		Load: func() (object.Object, error) { return s.load(ref, digest) },
+		Mask:   fields.Mask{Sensitive: own.Sensitive, Public: s.Public, PathsOnly: s.PathsOnly, Known: s.secrets},
+		Load:   func() (object.Object, error) { return s.load(ref, digest) },
 	}
+}
+
+// method gives the bundle a manager of its own, unless the user has named one. What it applies then stays apart from what others do.
+func (s Spec) method() engine.Method {
+	if s.Method.Manager != fields.KubectlManager {
+		return s.Method
+	}
+	return engine.Method{ServerSide: true, Manager: fields.BundlePrefix + s.ID}
+}
+
+// secretsOf returns the values of the Secrets in some bundles, as far as state holds them. It parses them on first need.
+func secretsOf(specs ...Spec) func() *notice.Secrets {
+	return sync.OnceValue(func() *notice.Secrets {
+		var values []string
+		for _, spec := range specs {
+			for _, d := range spec.storedDocuments() {
+				if d.Ref().IsSecret() {
+					values = append(values, d.Decode().SecretValues()...)
+				}
+			}
+		}
+		return notice.NewSecrets(values)
+	})
+}
+
+// storedDocuments returns nil where state does not hold the body.
+func (s Spec) storedDocuments() Documents {
+	if s.Documents == nil {
+		return nil
+	}
+	all, _ := s.Documents() // Whoever needs them reports why they cannot be read.
+	return all
 }
 
 // load returns one version of an object, or object.ErrNoBody.
@@ -97,7 +131,7 @@ func (s Spec) load(ref object.Ref, digest object.Digest) (object.Object, error) 
 	if err != nil {
 		return nil, err
 	}
-	document := all[keyOf(ref)]
+	document := all[builtin.Key(ref)]
 	if document.digest != digest {
 		return nil, object.ErrNoBody
 	}
@@ -106,12 +140,14 @@ func (s Spec) load(ref object.Ref, digest object.Digest) (object.Object, error) 
 
 // bodyOf describes a member as it was applied.
 func (s Spec) bodyOf(m *member) track.Body {
-	return s.bodyWith(s.settingsOf(m), m.ref, m.digest, m.large)
+	b := s.bodyWith(s.settingsOf(m), m.ref, m.digest, m.large)
+	b.Method = cmp.Or(m.method, b.Method)
+	return b
 }
 
 func (s Spec) options(o object.Object, last engine.Method) engine.ApplyOptions {
 	own := s.settingsFor(o)
-	return engine.ApplyOptions{Method: s.Method, Past: engine.Past{Method: last}, Force: own.Force, Ignore: own.Ignore}
+	return engine.ApplyOptions{Method: s.method(), Past: engine.Past{Method: cmp.Or(last, s.method())}, Force: own.Force, Ignore: own.Ignore}
 }
 
 // Want keeps the rest of the run from deleting an object that a plan is about to adopt.

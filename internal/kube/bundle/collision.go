@@ -6,13 +6,14 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
-// clearing gets a renamed object past its old self, which still has a value that only one object
+// collisionPruner gets a renamed object past its old self, which still has a value that only one object
 // can have, such as a nodePort. Pruning otherwise comes after all writes.
-type clearing struct {
+type collisionPruner struct {
 	engine *engine.Engine
 	spec   Spec
 	// leaving holds the members that this apply will prune. One that goes early is simply found gone then.
@@ -20,16 +21,16 @@ type clearing struct {
 	mu      sync.Mutex
 }
 
-func (r *Record) newClearing(eng *engine.Engine, all Documents, next, prior Spec) *clearing {
+func (r *Record) newCollisionPruner(eng *engine.Engine, all Documents, next, prior Spec) *collisionPruner {
 	next = r.recall(next, prior)
 	next.Unfinished = prior.Unfinished
 	leaving := r.leaving(all)
 	maps.DeleteFunc(leaving, func(_ string, ref object.Ref) bool { return !next.prunes(ref) })
-	return &clearing{engine: eng, spec: next, leaving: leaving}
+	return &collisionPruner{engine: eng, spec: next, leaving: leaving}
 }
 
 // write runs a write, and again after each leaving object that was in its way has been pruned.
-func (c *clearing) write(ctx context.Context, d Document, attempt func() (outcome, error)) (outcome, error) {
+func (c *collisionPruner) write(ctx context.Context, d Document, attempt func() (outcome, error)) (outcome, error) {
 	written, refusal := attempt()
 	if written.live != nil || !engine.Collided(refusal) {
 		return written, refusal
@@ -53,7 +54,7 @@ func (c *clearing) write(ctx context.Context, d Document, attempt func() (outcom
 }
 
 // pruneHolder reports false if no leaving object has the refused value.
-func (c *clearing) pruneHolder(ctx context.Context, desired object.Object, refusal error) (bool, error) {
+func (c *collisionPruner) pruneHolder(ctx context.Context, desired object.Object, refusal error) (bool, error) {
 	peers, err := c.leavingPeers(ctx, desired)
 	if err != nil {
 		return false, err
@@ -68,14 +69,14 @@ func (c *clearing) pruneHolder(ctx context.Context, desired object.Object, refus
 		return false, err
 	}
 	holder := peers[at].Ref()
-	delete(c.leaving, keyOf(holder))
+	delete(c.leaving, builtin.Key(holder))
 	options := c.spec.deletion(stageOf(holder), nil)
 	options.Wait = true
 	return true, c.engine.Delete(ctx, holder, options)
 }
 
 // checkSuccessor counts the object's own values as free, if it exists already.
-func (c *clearing) checkSuccessor(ctx context.Context, desired object.Object, peers []object.Object) error {
+func (c *collisionPruner) checkSuccessor(ctx context.Context, desired object.Object, peers []object.Object) error {
 	own, err := c.engine.Get(ctx, desired.Ref())
 	if err != nil {
 		return err
@@ -87,7 +88,7 @@ func (c *clearing) checkSuccessor(ctx context.Context, desired object.Object, pe
 }
 
 // leavingPeers reads the leaving objects of a body's kind.
-func (c *clearing) leavingPeers(ctx context.Context, desired object.Object) ([]object.Object, error) {
+func (c *collisionPruner) leavingPeers(ctx context.Context, desired object.Object) ([]object.Object, error) {
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(c.leaving)), func(key string) bool {
 		return c.leaving[key].GroupKind() != desired.Ref().GroupKind()
 	})

@@ -20,15 +20,6 @@ func (e *ContentsError) Error() string {
 		"Nothing was changed. Put the document back, take %s out of also_prune, or have that object deleted too", e.Pruned, e.Wanted, e.Pruned.Kind)
 }
 
-// forgotten is an object that a plan lets go of without deleting it.
-type forgotten struct {
-	ref object.Ref
-	// plural is that of a custom resource, if it is known.
-	plural string
-	// line is the object's place in the plan's lines.
-	line int
-}
-
 // containers are the Namespaces and CRDs that a plan deletes.
 type containers []object.Ref
 
@@ -82,8 +73,10 @@ func (p *Plan) checkContents(ctx context.Context, cluster track.Cluster, sorted 
 	for _, h := range sorted.hooks {
 		wanted = append(wanted, h.Ref())
 	}
-	for _, kept := range p.forgotten {
-		wanted = append(wanted, kept.ref)
+	for _, entry := range p.Entries {
+		if entry.Action == Forget {
+			wanted = append(wanted, entry.Ref)
+		}
 	}
 	for _, ref := range wanted {
 		ref = p.scoped(ref)
@@ -98,10 +91,10 @@ func (p *Plan) checkContents(ctx context.Context, cluster track.Cluster, sorted 
 // admitContents corrects the lines of a destroy which say that an object stays, where its container does not.
 func (p *Plan) admitContents() {
 	deleted := p.containers()
-	for _, kept := range p.forgotten {
-		container, goes := deleted.around(p.scoped(kept.ref), kept.plural)
-		if goes {
-			p.Lines[kept.line] = fmt.Sprintf("delete %s (it goes with %s)", p.name(kept.ref), container)
+	for i, entry := range p.Entries {
+		container, goes := deleted.around(entry.Ref, entry.plural)
+		if goes && entry.Action == Forget {
+			p.Entries[i] = Entry{Action: Delete, Ref: entry.Ref, Reason: "it goes with " + container.String()}
 		}
 	}
 }

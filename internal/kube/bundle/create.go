@@ -6,14 +6,16 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 )
 
 // Create is Apply for a bundle that has no state.
-func (r *Record) Create(ctx context.Context, cluster track.Cluster, next Spec) error {
-	eng, err := cluster.Engine()
+func (r *Record) Create(ctx context.Context, connection track.Cluster, next Spec) error {
+	eng, err := connection.Engine()
 	if err != nil {
 		return err
 	}
@@ -26,18 +28,18 @@ func (r *Record) Create(ctx context.Context, cluster track.Cluster, next Spec) e
 	running, stop := context.WithCancel(ctx)
 	var answering sync.WaitGroup
 	answering.Go(func() { first.answer(running) })
-	err = r.apply(ctx, cluster, next, Spec{Unfinished: true}, first)
+	err = r.apply(ctx, connection, next, Spec{Unfinished: true}, first)
 	stop()
 	answering.Wait()
 	if err == nil {
 		return first.finish(ctx, r)
 	}
 	for _, ref := range first.inherited {
-		if r.members[keyOf(ref)] == nil {
+		if r.members[builtin.Key(ref)] == nil {
 			r.addUnapplied(ref)
 		}
 	}
-	cleanup, cancel := engine.CleanupContext(ctx)
+	cleanup, cancel := cluster.CleanupContext(ctx)
 	defer cancel()
 	_ = first.finish(cleanup, r) // The failure that matters is the first.
 	return err
@@ -47,11 +49,11 @@ func (r *Record) Create(ctx context.Context, cluster track.Cluster, next Spec) e
 func (r *Record) inherit(handovers []engine.Handover, all Documents) {
 	names := make(map[string]bool, len(all))
 	for _, d := range all {
-		names[nameOf(d.Ref())] = true
+		names[d.Ref().Scoped(false).Key()] = true
 	}
 	inBody := func(ref object.Ref) bool {
-		_, found := all[keyOf(ref)]
-		return found || ref.Namespace == "" && names[nameOf(ref)]
+		_, found := all[builtin.Key(ref)]
+		return found || ref.Namespace == "" && names[ref.Scoped(false).Key()]
 	}
 	// A Namespace or a CRD in common does not show that a handover is for this bundle.
 	provesOurs := func(ref object.Ref) bool { return inBody(ref) && !ref.IsContainer() }
@@ -69,5 +71,5 @@ func (r *Record) inherit(handovers []engine.Handover, all Documents) {
 
 // addUnapplied makes a member of an object that this attempt has not written. Its scope must be resolved.
 func (r *Record) addUnapplied(ref object.Ref) {
-	r.members[keyOf(ref)] = &member{ref: ref, record: track.Open(track.Stored{Namespaced: new(ref.Namespace != "")})}
+	r.members[builtin.Key(ref)] = &member{ref: ref, record: track.Open(track.Stored{Namespaced: new(ref.Namespace != "")})}
 }

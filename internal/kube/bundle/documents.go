@@ -5,7 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/yaml"
 )
@@ -52,11 +52,8 @@ func (d Document) Decode() object.Object {
 	return decoded
 }
 
-// Documents holds a bundle's objects by keyOf.
+// Documents holds a bundle's objects by builtin.Key.
 type Documents map[string]Document
-
-// keyOf identifies an object within a bundle.
-func keyOf(ref object.Ref) string { return engine.Key(ref) }
 
 // Parse reads a YAML stream, one document at a time. A namespace other than "" takes the place of each document's own.
 func Parse(text, namespace string) (Documents, error) {
@@ -82,7 +79,7 @@ func (d Documents) add(parsed yaml.Parsed, namespace string) error {
 		return err
 	}
 	parsed.Object = parsed.Object.InNamespace(namespace)
-	key := keyOf(parsed.Object.Ref())
+	key := builtin.Key(parsed.Object.Ref())
 	if _, taken := d[key]; taken {
 		return parsed.Repeated()
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/bigcrd"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/yaml"
 )
@@ -46,7 +47,7 @@ numbers: [1.0, 0.1, 1e30, -0.0, 9007199254740993, 18446744073709551615, -9223372
 	if err != nil {
 		t.Fatal(err)
 	}
-	document := all[keyOf(parsed.Object.Ref())]
+	document := all[builtin.Key(parsed.Object.Ref())]
 	if !reflect.DeepEqual(document.Decode(), parsed.Object) || document.digest != object.Sum(object.JSON(parsed.Object)) {
 		t.Fatalf("got %v, not %v", document.Decode(), parsed.Object)
 	}

@@ -3,6 +3,8 @@ package bundle
 import (
 	"slices"
 	"strings"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 )
 
 // Drift has a sorted line for each object that the last refresh found changed or gone. It shows no value.
@@ -26,7 +28,7 @@ func (r *Record) stillGone() []string {
 		return nil
 	}
 	gone := slices.Sorted(slices.Values(r.gone))
-	return slices.DeleteFunc(gone, func(id string) bool { return r.members[keyOf(refOf(id))] != nil })
+	return slices.DeleteFunc(gone, func(id string) bool { return r.members[builtin.Key(refOf(id))] != nil })
 }
 
 func (m *member) drift() string {

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -19,7 +21,7 @@ func (h hookRunner) isTaken(ctx context.Context, each hook) (bool, error) {
 	if len(claims.Of(live).As(h.spec.ID).Others(h.spec.ID)) > 0 {
 		return true, nil
 	}
-	_, wasMember := h.former[keyOf(each.Ref())]
+	_, wasMember := h.former[builtin.Key(each.Ref())]
 	return !wasMember && !isFromHook(live, h.spec.Method), nil
 }
 
@@ -29,7 +31,7 @@ func isFromHook(live object.Object, own engine.Method) bool {
 	isHook := len(claims.Words(live, helm.hook)) > 0 || len(claims.Words(live, argo.hook)) > 0
 	bySingle := func(entry object.Object) bool {
 		manager := entry.String("manager")
-		return manager != own.FieldManager() && (manager == engine.ClientSideManager || manager == engine.SharedManager)
+		return manager != own.FieldManager() && (manager == fields.ClientSideManager || manager == fields.SharedManager)
 	}
 	adopted := live.String("metadata", "annotations", object.TakenOver) != ""
 	return isHook && !adopted && !slices.ContainsFunc(live.Maps("metadata", "managedFields"), bySingle)

@@ -7,12 +7,15 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 )
 
 // hookRunner runs a bundle's hooks, one at a time, as Helm does.
@@ -43,7 +46,7 @@ func (h hookRunner) run(ctx context.Context, hooks []hook) error {
 	if failure != nil {
 		// The failure is what the user must see, and a time-out must not keep its leftovers in place.
 		var cancel context.CancelFunc
-		ctx, cancel = engine.CleanupContext(ctx)
+		ctx, cancel = cluster.CleanupContext(ctx)
 		defer cancel()
 		_ = h.cleanUp(ctx, hooks[succeeded], afterFailure)
 	}
@@ -82,7 +85,7 @@ func (h hookRunner) runOne(ctx context.Context, each hook) error {
 	if each.runs() && !applied.Created {
 		return h.awaitEarlierRun(ctx, each, applied.Live)
 	}
-	_, err = h.engine.Wait(ctx, applied.Live, finished(each))
+	_, err = wait.On(h.engine).For(ctx, applied.Live, finished(each))
 	return err
 }
 
@@ -98,7 +101,7 @@ func (h hookRunner) awaitEarlierRun(ctx context.Context, each hook, live object.
 		notice.Warn(ctx, "The hook "+live.Ref().String()+" did not run again", "It is left from an earlier run, in which it succeeded. "+leftHookAdvice)
 		return nil
 	}
-	_, err := h.engine.Wait(ctx, live, finished(each))
+	_, err := wait.On(h.engine).For(ctx, live, finished(each))
 	return err
 }
 
@@ -149,7 +152,7 @@ func (h hookRunner) delete(ctx context.Context, each hook, moment cleanup) error
 	}
 	ref := each.Ref()
 	options := engine.DeleteOptions{Propagation: "Background", Wait: true, EvenIfApplied: true}
-	if h.record.members[keyOf(ref)] != nil {
+	if h.record.members[builtin.Key(ref)] != nil {
 		// It was an ordinary object until the bundle began to honour hooks.
 		options.Holder = h.spec.ID
 	}
@@ -157,7 +160,7 @@ func (h hookRunner) delete(ctx context.Context, each hook, moment cleanup) error
 	if err != nil {
 		return err
 	}
-	delete(h.record.members, keyOf(ref))
+	delete(h.record.members, builtin.Key(ref))
 	return nil
 }
 
@@ -200,7 +203,7 @@ func (r *Record) deleteHooks(ctx context.Context, stored Spec) (schedule, error)
 func (p *Plan) addHooks(sorted schedule, remark string, phases ...phase) {
 	for _, moment := range phases {
 		for _, each := range sorted.at(moment) {
-			p.Lines = append(p.Lines, fmt.Sprintf("run %s (%s%s)", p.name(each.Ref()), moment, remark))
+			p.add(Entry{Action: Run, Ref: each.Ref(), Reason: string(moment) + remark})
 		}
 	}
 }

@@ -2,12 +2,7 @@ package bundle
 
 import (
 	"maps"
-
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
-
-// nameOf identifies a cluster-scoped object, whatever namespace its document names.
-func nameOf(ref object.Ref) string { return ref.StoredKind() + "/" + ref.Name }
 
 // rekey finds the members whose documents have gained, lost or changed a namespace that their kind
 // does not have. Such an object has not left the bundle.
@@ -16,7 +11,7 @@ func (r *Record) rekey(all Documents) {
 	for key, ref := range r.leaving(all) {
 		resolved, known := r.members[key].record.Resolve(ref)
 		if known && resolved.Namespace == "" {
-			strays[nameOf(ref)] = key
+			strays[ref.Scoped(false).Key()] = key
 		}
 	}
 	if len(strays) == 0 {
@@ -24,7 +19,7 @@ func (r *Record) rekey(all Documents) {
 	}
 	found := map[string]*member{}
 	for key, d := range all {
-		old, isStray := strays[nameOf(d.Ref())]
+		old, isStray := strays[d.Ref().Scoped(false).Key()]
 		if !isStray || r.members[old] == nil {
 			continue
 		}

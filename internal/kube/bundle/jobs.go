@@ -3,12 +3,13 @@ package bundle
 import (
 	"context"
 	"errors"
-	"strings"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 )
 
 // readiness returns what a written object is awaited for, or nil.
@@ -47,15 +48,15 @@ func (m *member) waitUntil(ctx context.Context, eng *engine.Engine, live object.
 	if check == nil {
 		return nil
 	}
-	_, err := eng.Wait(ctx, live, func(o object.Object) ready.Status {
+	_, err := wait.On(eng).For(ctx, live, func(o object.Object) ready.Status {
 		m.failed = ready.JobFailed(o)
 		return check(o)
 	})
-	wait, isWait := errors.AsType[*engine.WaitError](err)
-	if isWait && m.failed && wait.Ending == engine.Hopeless {
-		wait.Reason += ". To run the Job again, change its template or delete it"
+	failure, isWait := errors.AsType[*wait.Error](err)
+	if isWait && m.failed && failure.Ending == wait.Hopeless {
+		failure.Reason += ". To run the Job again, change its template or delete it"
 	}
-	if isWait && strings.HasPrefix(wait.Reason, engine.DeletedUnfinished) {
+	if errors.Is(err, wait.ErrDeletedUnfinished) {
 		m.failed = true
 	}
 	return err
@@ -136,7 +137,7 @@ func (r *Record) runs() []engine.Run {
 // inheritRuns makes members of the Jobs that an earlier attempt ran with the same document.
 func (r *Record) inheritRuns(runs []engine.Run, all Documents) {
 	for _, run := range runs {
-		key := keyOf(run.Ref)
+		key := builtin.Key(run.Ref)
 		record := track.Open(track.Stored{UID: run.UID})
 		if record.Salted(all[key].digest) == run.Digest {
 			r.members[key] = &member{record: record, ref: run.Ref, digest: all[key].digest, expires: true, inherited: true}

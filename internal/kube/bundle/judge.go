@@ -29,7 +29,7 @@ func judge(ctx context.Context, cluster track.Cluster, m *member, d Document, ne
 	return m.record.Plan(ctx, cluster, track.Proposal{
 		Old:                prior.bodyOf(m),
 		New:                next.body(d.Ref(), d.digest, m.large),
-		Reapply:            m.method != next.Method || m.record.Recreated() || !slices.Equal(own.Ignore, prior.settingsOf(m).Ignore),
+		Reapply:            m.method != next.Method && m.method != next.method() || m.record.Recreated() || !slices.Equal(own.Ignore, prior.settingsOf(m).Ignore),
 		NeverReplace:       own.ApplyOnly || adopting || m.record.KeptByPolicy(),
 		ReplaceOnImmutable: own.ReplaceOnImmutable,
 		ReplacesItself:     true,
@@ -38,25 +38,22 @@ func judge(ctx context.Context, cluster track.Cluster, m *member, d Document, ne
 }
 
 func (p *Plan) addWrite(m *member, d Document, verdict track.Verdict) {
-	verb := "change"
+	entry := Entry{Action: Change, Ref: d.Ref(), Details: verdict.Lines}
 	switch {
 	case m == nil:
-		verb = "add"
+		entry.Action = Add
 		p.Adds = append(p.Adds, d.Ref())
 	case verdict.Replaces:
-		verb = "replace"
+		entry.Action = Replace
 	case verdict.MayReplace:
-		verb = "change or replace"
+		entry.Action = ChangeOrReplace
 	case m.digest == d.digest:
-		verb = "repair"
+		entry.Action = Repair
 	}
-	p.Lines = append(p.Lines, verb+" "+p.name(d.Ref()))
 	if verdict.Pending && len(verdict.Lines) == 0 {
-		p.Lines = append(p.Lines, "    The last apply ended before this object was seen to be ready.")
+		entry.Details = []string{"The last apply ended before this object was seen to be ready."}
 	}
-	for _, line := range verdict.Lines {
-		p.Lines = append(p.Lines, "    "+line)
-	}
+	p.add(entry)
 	if m != nil && (verdict.Summary == "" || verdict.MayReplace) {
 		p.Unstable = true
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/yaml"
 )
@@ -37,7 +38,7 @@ func NewPicker(text, namespace string, rules []Rule) *Picker {
 func (p *Picker) Pick(ref object.Ref, digest object.Digest) (Document, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	key := keyOf(ref)
+	key := builtin.Key(ref)
 	p.picks++
 	if p.picks <= maxPicks {
 		p.parseUntil(key, ref)

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/bigcrd"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -21,11 +22,11 @@ func TestAPickParsesOnlyWhatItNeedsAndGoesByTheDigest(t *testing.T) {
 	ref := object.Ref{APIVersion: "example.com/v1", Kind: "Widget", Namespace: "shop", Name: "widget"}
 	picker := NewPicker(text, "shop", rules)
 
-	picked, found := picker.Pick(ref, patched[keyOf(ref)].digest)
+	picked, found := picker.Pick(ref, patched[builtin.Key(ref)].digest)
 	if !found || picked.Decode().Int("spec", "size") != 2 || len(picker.unparsed) != 1 {
 		t.Fatalf("picked %s, and left %d documents unparsed", picked.data, len(picker.unparsed))
 	}
-	_, found = picker.Pick(ref, all[keyOf(ref)].digest)
+	_, found = picker.Pick(ref, all[builtin.Key(ref)].digest)
 	if found {
 		t.Fatal("picked a document with another digest")
 	}

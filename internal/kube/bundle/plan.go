@@ -13,8 +13,7 @@ import (
 
 // Plan describes what an apply would do.
 type Plan struct {
-	// Lines name each object that changes, with its changed paths.
-	Lines []string
+	Entries []Entry
 	// Adds are the objects that are new to the bundle, and Deletes those that it means to delete.
 	Adds, Deletes []object.Ref
 	// DeletesIfEmpty are the Namespaces and CRDs that it looks into first, and in which it has found nothing to keep.
@@ -29,7 +28,6 @@ type Plan struct {
 	Unstable bool
 
 	clusterScoped map[string]bool
-	forgotten     []forgotten
 }
 
 // Plan notes which objects are due to be written, and describes the changes.
@@ -85,7 +83,6 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 	if sorted.release != r.released {
 		err = plan.planHooks(ctx, sorted, r.creating || prior.Unfinished || r.uninstalled)
 	}
-	plan.addTotals()
 	return plan, err
 }
 
@@ -141,13 +138,13 @@ func (r *Record) keysToRemove(refs map[string]object.Ref) []string {
 
 func (p *Plan) addPrune(m *member, deletes, onlyCreated bool) {
 	if !p.addIfKept(m, deletes, onlyCreated) {
-		p.Deletes = append(p.Deletes, p.addDeleted(m, "prune"))
+		p.Deletes = append(p.Deletes, p.addDeleted(m, Prune))
 	}
 }
 
 // addDeleted returns the object with its scope resolved.
-func (p *Plan) addDeleted(m *member, verb string) object.Ref {
-	p.Lines = append(p.Lines, verb+" "+p.name(m.ref))
+func (p *Plan) addDeleted(m *member, action Action) object.Ref {
+	p.add(Entry{Action: action, Ref: m.ref})
 	return m.resolved()
 }
 
@@ -176,7 +173,6 @@ func (p *Plan) addIfKept(m *member, deletes, onlyCreated bool) bool {
 
 // addForgotten returns the object with its scope resolved.
 func (p *Plan) addForgotten(m *member, reason string) object.Ref {
-	p.forgotten = append(p.forgotten, forgotten{ref: m.ref, plural: m.record.Plural(), line: len(p.Lines)})
-	p.Lines = append(p.Lines, "forget "+p.name(m.ref)+" (it stays in the cluster: "+reason+")")
+	p.add(Entry{Action: Forget, Ref: m.ref, Reason: "it stays in the cluster: " + reason, plural: m.record.Plural()})
 	return m.resolved()
 }

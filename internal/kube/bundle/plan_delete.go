@@ -28,7 +28,7 @@ func (r *Record) PlanDelete(ctx context.Context, cluster track.Cluster, stored S
 		case looksInto:
 			containers = append(containers, key)
 		default:
-			plan.Deletes = append(plan.Deletes, plan.addDeleted(m, "delete"))
+			plan.Deletes = append(plan.Deletes, plan.addDeleted(m, Delete))
 		}
 	}
 	look, cancel := context.WithTimeout(ctx, contentsTimeout)
@@ -42,7 +42,7 @@ func (r *Record) PlanDelete(ctx context.Context, cluster track.Cluster, stored S
 	})
 	for i, key := range containers {
 		if reasons[i] == "" {
-			plan.DeletesIfEmpty = append(plan.DeletesIfEmpty, plan.addDeleted(r.members[key], "delete"))
+			plan.DeletesIfEmpty = append(plan.DeletesIfEmpty, plan.addDeleted(r.members[key], Delete))
 		} else {
 			plan.Shares = append(plan.Shares, plan.addForgotten(r.members[key], reasons[i]+". If that has changed by then, it is deleted"))
 		}
@@ -51,7 +51,6 @@ func (r *Record) PlanDelete(ctx context.Context, cluster track.Cluster, stored S
 	// The apply reports what keeps the hooks from being read.
 	sorted, _ := r.deleteHooks(ctx, stored)
 	plan.addHooks(sorted, "", preDelete, postDelete)
-	plan.addTotals()
 	return plan
 }
 

@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
@@ -91,10 +92,10 @@ func Open(stored Stored, inventory Inventory, jobs FinishedJobs) *Record {
 	// A member goes by its id. The key that it was stored under may name a twin of its group.
 	members := make(map[string]StoredMember, len(stored.Members))
 	for _, each := range stored.Members {
-		members[keyOf(refOf(each.ID))] = each
+		members[builtin.Key(refOf(each.ID))] = each
 	}
 	for id, uid := range inventory {
-		key := keyOf(refOf(id))
+		key := builtin.Key(refOf(id))
 		known, found := members[key]
 		if !found {
 			known = StoredMember{ID: id, Stored: track.Stored{UID: uid}, Expires: jobs[id] != ""}
@@ -119,7 +120,7 @@ func (s StoredMember) open() *member {
 func (r *Record) Stored() Stored {
 	members := make(map[string]StoredMember, len(r.members))
 	for _, m := range r.members {
-		members[keyOf(m.ref)] = StoredMember{Stored: m.record.Stored(), Ruled: m.ruled, ID: m.ref.ID(), Digest: m.digest, Large: m.large, Expires: m.expires, Failed: m.failed, Method: m.method}
+		members[builtin.Key(m.ref)] = StoredMember{Stored: m.record.Stored(), Ruled: m.ruled, ID: m.ref.ID(), Digest: m.digest, Large: m.large, Expires: m.expires, Failed: m.failed, Method: m.method}
 	}
 	return Stored{Members: members, Incomplete: r.incomplete, Gone: r.stillGone(), Due: r.due, Waves: r.waves, Released: r.released, Creating: r.creating, Uninstalled: r.uninstalled}
 }

@@ -14,6 +14,7 @@ func (r *Record) Refresh(ctx context.Context, cluster track.Cluster, stored Spec
 	if visit.PlaceOf(ctx).Elsewhere() {
 		r.startOver()
 	}
+	stored.secrets = secretsOf(stored)
 	// In the map's random order the reads spread over all collections, whose lists then load side by side.
 	keys := slices.Collect(maps.Keys(r.members))
 	observations, err := inParallel(keys, func(key string) (track.Observation, error) {
@@ -34,5 +35,8 @@ func (r *Record) Refresh(ctx context.Context, cluster track.Cluster, stored Spec
 			r.incomplete = true
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return r.findAdded(ctx, cluster, stored.ID)
 }

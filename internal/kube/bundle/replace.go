@@ -73,7 +73,7 @@ func (r *Record) inNewBody(ctx context.Context, eng *engine.Engine) func(key str
 	}
 	return func(key string) bool {
 		ref := r.members[key].ref
-		return len(due) == 0 || due[key] || dueNames[nameOf(ref)] && isClusterScoped(ctx, eng, ref)
+		return len(due) == 0 || due[key] || dueNames[ref.Scoped(false).Key()] && isClusterScoped(ctx, eng, ref)
 	}
 }
 

@@ -20,7 +20,7 @@ type Rule struct {
 
 	// The lists add to those of the bundle and of earlier rules.
 	Ignore    object.Patterns
-	Sensitive []string
+	Sensitive object.Patterns
 
 	// A nil flag leaves the setting as the bundle or an earlier rule has it.
 	Force              *bool

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -98,7 +99,7 @@ func compareHooks(a, b hook) int {
 func (s schedule) hookKeys() map[string]bool {
 	keys := map[string]bool{}
 	for _, each := range s.hooks {
-		keys[keyOf(each.Ref())] = true
+		keys[builtin.Key(each.Ref())] = true
 	}
 	return keys
 }

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -13,7 +14,7 @@ import (
 type settings struct {
 	Force              bool
 	Ignore             object.Patterns
-	Sensitive          []string
+	Sensitive          object.Patterns
 	WaitUntilReady     bool
 	ReplaceOnImmutable bool
 	ApplyOnly          bool
@@ -60,7 +61,7 @@ func (s Spec) settingsWith(ref object.Ref, has labels.Set) settings {
 	found := settings{
 		Force:              s.Force,
 		Ignore:             s.Ignore,
-		Sensitive:          slices.Concat(s.Sensitive, s.masked[keyOf(ref)]),
+		Sensitive:          slices.Concat(s.Sensitive, s.masked[builtin.Key(ref)]),
 		WaitUntilReady:     s.WaitUntilReady,
 		ReplaceOnImmutable: s.ReplaceOnImmutable,
 		ApplyOnly:          s.ApplyOnly,
@@ -101,13 +102,13 @@ func override(setting, value *bool) {
 }
 
 // SensitiveIn returns the paths that are masked in a document.
-func (s Spec) SensitiveIn(d Document) []string {
+func (s Spec) SensitiveIn(d Document) object.Patterns {
 	return s.settingsWith(d.Ref(), d.labels()).Sensitive
 }
 
 // spares reports whether apply_only holds for a member. The spec must come from Record.recall.
 func (s Spec) spares(ref object.Ref) bool {
-	m := s.members[keyOf(ref)]
+	m := s.members[builtin.Key(ref)]
 	if m == nil {
 		return s.settingsAt(ref).ApplyOnly
 	}
@@ -130,7 +131,8 @@ func (r *Record) recall(next, prior Spec) Spec {
 	// A value that was masked stays masked in the plan that lifts its mask.
 	next.Sensitive = slices.Concat(next.Sensitive, prior.Sensitive)
 	next.PathsOnly = next.PathsOnly || prior.PathsOnly
-	next.masked = map[string][]string{}
+	next.masked = map[string]object.Patterns{}
+	next.secrets = secretsOf(next, prior)
 	for key, m := range r.members {
 		if next.selectsByLabel() && m.ruled.Labels == nil {
 			m.ruled.Labels = prior.writtenLabels(m.ref)
@@ -143,11 +145,7 @@ func (r *Record) recall(next, prior Spec) Spec {
 
 // writtenLabels returns the labels of a document before any patch, or nil if state does not hold it.
 func (s Spec) writtenLabels(ref object.Ref) labels.Set {
-	if s.Documents == nil {
-		return nil
-	}
-	all, _ := s.Documents() // Without them, the labels are unknown.
-	d, found := all[keyOf(ref)]
+	d, found := s.storedDocuments()[builtin.Key(ref)]
 	if !found {
 		return nil
 	}

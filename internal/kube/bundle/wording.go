@@ -8,29 +8,63 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
-// verbs are the first words of a plan's lines, in the order of its totals.
-var verbs = []string{"add", "change or replace", "change", "replace", "repair", "prune", "delete", "forget", "run"}
+// Action is what a plan does with an object. Policies read these words.
+type Action string
 
-// addTotals ends a plan with the number of its lines of each verb.
-func (p *Plan) addTotals() {
-	counts := map[string]int{}
-	for _, line := range p.Lines {
-		for _, verb := range verbs {
-			if strings.HasPrefix(line, verb+" ") {
-				counts[verb]++
-				break
-			}
+// The actions.
+const (
+	Add             Action = "add"
+	ChangeOrReplace Action = "change or replace"
+	Change          Action = "change"
+	Replace         Action = "replace"
+	Repair          Action = "repair"
+	Prune           Action = "prune"
+	Delete          Action = "delete"
+	Forget          Action = "forget"
+	Run             Action = "run"
+)
+
+// Entry is one object in a plan.
+type Entry struct {
+	Action Action
+	Ref    object.Ref
+	Reason string
+	// Details are its changed paths.
+	Details []string
+
+	// plural is that of a custom resource, if it is known.
+	plural string
+}
+
+func (p *Plan) add(entry Entry) {
+	entry.Ref = p.scoped(entry.Ref)
+	p.Entries = append(p.Entries, entry)
+}
+
+// Lines renders a plan, and ends with the number of objects for each action.
+func (p *Plan) Lines() []string {
+	var lines, totals []string
+	counts := map[Action]int{}
+	for _, entry := range p.Entries {
+		counts[entry.Action]++
+		line := string(entry.Action) + " " + entry.Ref.String()
+		if entry.Reason != "" {
+			line += " (" + entry.Reason + ")"
+		}
+		lines = append(lines, line)
+		for _, detail := range entry.Details {
+			lines = append(lines, "    "+detail)
 		}
 	}
-	var totals []string
-	for _, verb := range verbs {
-		if counts[verb] > 0 {
-			totals = append(totals, fmt.Sprintf("%d to %s", counts[verb], verb))
+	for _, action := range []Action{Add, ChangeOrReplace, Change, Replace, Repair, Prune, Delete, Forget, Run} {
+		if counts[action] > 0 {
+			totals = append(totals, fmt.Sprintf("%d to %s", counts[action], action))
 		}
 	}
-	if len(totals) > 0 {
-		p.Lines = append(p.Lines, "Total: "+strings.Join(totals, ", ")+".")
+	if len(totals) == 0 {
+		return nil
 	}
+	return append(lines, "Total: "+strings.Join(totals, ", ")+".")
 }
 
 // clusterScoped returns the custom kinds that the documents define, or the record knows, as cluster-scoped.
@@ -49,8 +83,6 @@ func (r *Record) clusterScoped(all Documents) map[string]bool {
 	}
 	return kinds
 }
-
-func (p *Plan) name(ref object.Ref) string { return p.scoped(ref).String() }
 
 // scoped leaves out a namespace that the object's kind does not have, as override_namespace gives one to all.
 func (p *Plan) scoped(ref object.Ref) object.Ref {

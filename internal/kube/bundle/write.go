@@ -48,7 +48,7 @@ func send(ctx context.Context, cluster track.Cluster, old *member, d Document, n
 		digest:  d.digest,
 		large:   len(d.data) >= object.Threshold,
 		expires: ready.Expires(desired),
-		method:  next.Method,
+		method:  next.method(),
 	}
 	w := track.Write{New: next.bodyOf(m), Options: next.options(d.head.Object, m.method)}
 	if old != nil {

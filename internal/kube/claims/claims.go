@@ -6,6 +6,7 @@
 package claims
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -29,21 +30,36 @@ type Claims struct {
 	Adopters []string
 	// Creating lists, on one object of a bundle, each first apply that has not returned. See Attempt.
 	Creating []string
+	// Adding lists, on one object of a bundle, where an update that has not succeeded may have created objects.
+	Adding []string
+	// Patchers are the field managers of patches, where nothing in the name says so.
+	Patchers []string
+}
+
+// lists returns each mark with its entries.
+func (c *Claims) lists() map[string]*[]string {
+	return map[string]*[]string{
+		object.HeldBy: &c.Holders, object.AdoptedBy: &c.Adopters, object.Creating: &c.Creating,
+		object.Adding: &c.Adding, object.PatchedBy: &c.Patchers,
+	}
 }
 
 // Of reads an object's marks. The object may be nil, or hold only metadata.
 func Of(live object.Object) Claims {
-	read := func(mark string) []string { return split(live.String("metadata", "annotations", mark)) }
-	return Claims{Holders: read(object.HeldBy), Adopters: read(object.AdoptedBy), Creating: read(object.Creating)}
+	var c Claims
+	for mark, entries := range c.lists() {
+		*entries = split(live.String("metadata", "annotations", mark))
+	}
+	return c
 }
 
 // Annotations returns the marks as a merge patch has them: one that is not needed is nil.
 func (c Claims) Annotations() map[string]any {
 	annotations := map[string]any{}
-	for mark, ids := range map[string][]string{object.HeldBy: c.Holders, object.AdoptedBy: c.Adopters, object.Creating: c.Creating} {
+	for mark, entries := range c.lists() {
 		annotations[mark] = nil
-		if len(ids) > 0 {
-			annotations[mark] = strings.Join(ids, ",")
+		if len(*entries) > 0 {
+			annotations[mark] = strings.Join(*entries, ",")
 		}
 	}
 	return annotations
@@ -113,11 +129,45 @@ func (c Claims) JoinAsSingle() Claims {
 
 // Leave takes a claim away. A single resource that is then alone needs no mark.
 func (c Claims) Leave(holder string) Claims {
-	c = c.As(holder).FinishCreating(holder)
+	c = c.As(holder).FinishCreating(holder).WithAdding(holder, nil)
 	c.Holders = without(c.Holders, holder)
 	c.Adopters = without(c.Adopters, holder)
 	if len(c.Others(Single)) == 0 {
 		c.Holders = nil
+	}
+	return c
+}
+
+// Patching notes whether a patch writes under a manager.
+func (c Claims) Patching(manager string, writes bool) Claims {
+	c.Patchers = without(c.Patchers, url.QueryEscape(manager))
+	if writes {
+		c.Patchers = with(c.Patchers, url.QueryEscape(manager))
+	}
+	return c
+}
+
+// IsPatcher reports whether a patch writes under a manager.
+func (c Claims) IsPatcher(manager string) bool {
+	return slices.Contains(c.Patchers, url.QueryEscape(manager))
+}
+
+// AddedBy returns the places that a bundle has noted in Adding.
+func (c Claims) AddedBy(holder string) []string {
+	var places []string
+	for _, entry := range c.Adding {
+		if place, found := strings.CutPrefix(entry, holder+":"); found {
+			places = append(places, place)
+		}
+	}
+	return places
+}
+
+// WithAdding returns the marks with other places for a bundle.
+func (c Claims) WithAdding(holder string, places []string) Claims {
+	c.Adding = slices.DeleteFunc(slices.Clone(c.Adding), func(entry string) bool { return strings.HasPrefix(entry, holder+":") })
+	for _, place := range places {
+		c.Adding = append(c.Adding, holder+":"+place)
 	}
 	return c
 }

@@ -169,3 +169,10 @@ func IsUnreachable(err error) bool {
 	code := StatusOf(err).Code
 	return code == http.StatusBadGateway || code == http.StatusServiceUnavailable || code == http.StatusGatewayTimeout
 }
+
+// HasDuplicateKeys recognises a list in which two items have one key, such as a variable that is set
+// twice. Kubernetes stores such a list, but refuses to apply it:
+// https://github.com/kubernetes/kubernetes/issues/113482
+func HasDuplicateKeys(err error) bool {
+	return strings.Contains(StatusOf(err).Message, "duplicate entries for key")
+}

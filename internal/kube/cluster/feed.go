@@ -12,10 +12,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 )
 
-var (
-	errClosedEarly = errors.New("it was closed early")
-	errNoVersion   = errors.New("the list has no resourceVersion to watch from")
-)
+var errNoVersion = errors.New("the list has no resourceVersion to watch from")
 
 // feed is one watch of a collection's metadata, which serves all subscriptions to its objects.
 type feed struct {
@@ -67,12 +64,9 @@ func (f *feed) remove(s *Subscription) {
 func (f *feed) run(ctx context.Context) {
 	pause := Backoff{Next: 100 * time.Millisecond, Max: 30 * time.Second}
 	for {
-		fault := f.watchOnce(ctx)
+		fault := f.follow(ctx)
 		if ctx.Err() != nil {
 			return
-		}
-		if fault == nil {
-			continue
 		}
 		notice.Log(ctx, "INFO", "the watch of %s failed, so its waits poll: %s", f.collection.collection(), fault)
 		f.fail(fault)
@@ -85,25 +79,19 @@ func (f *feed) run(ctx context.Context) {
 	}
 }
 
-// watchOnce returns nil if the server ended the watch on time.
-func (f *feed) watchOnce(ctx context.Context) error {
+// follow passes changes on until the watch fails.
+func (f *feed) follow(ctx context.Context) error {
 	if f.version == "" {
 		if err := f.skipToPresent(ctx); err != nil {
 			return err
 		}
 	}
 	f.resume()
-	started := time.Now()
-	r := f.client.watchRequest(f.collection, Query{}, f.version)
-	r.accept = acceptMetadata
-	for change, err := range f.client.watch(ctx, f.collection, r) {
+	for change, err := range f.client.changes(ctx, f.collection, Query{MetadataOnly: true}, f.version) {
 		if err != nil {
 			return err
 		}
 		f.pass(change)
-	}
-	if time.Since(started) < f.client.watchPeriod()/2 {
-		return errClosedEarly
 	}
 	return nil
 }

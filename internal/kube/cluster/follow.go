@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"maps"
 	"net/http"
@@ -34,11 +35,11 @@ func (m Matches) Sorted() []object.Object {
 // Follow yields the objects of a collection that have the labels, and the target's name if it has one:
 // at once, and again after each change. Each yield is a definite answer, and the next one may reuse its map.
 //
-// It lists and then watches, and lists anew after any fault of the watch. It polls where it may not watch,
+// It lists and then watches, and lists anew after any fault of the watch, or some seconds of silence. It polls where it may not watch,
 // and for a name needs only the right to get. It ends with the error of a read, or of the context.
 func (c *Client) Follow(ctx context.Context, t Target, labels string) iter.Seq2[Matches, error] {
 	return func(yield func(Matches, error) bool) {
-		f := follower{client: c, target: t, query: Query{Labels: labels}}
+		f := follower{client: c, target: t, query: Query{Labels: labels}, trust: newTrust()}
 		if t.Name != "" {
 			f.query.Fields = fields.OneTermEqualSelector("metadata.name", t.Name).String()
 		}
@@ -51,11 +52,16 @@ func (c *Client) Follow(ctx context.Context, t Target, labels string) iter.Seq2[
 			if !yield(f.matches, nil) {
 				return
 			}
-			var fault error
-			for fault = range f.changes(ctx) {
-				if fault == nil && !yield(f.matches, nil) {
-					return
-				}
+			wanted := true
+			fault := f.watch(ctx, func() bool {
+				wanted = yield(f.matches, nil)
+				return wanted
+			})
+			if !wanted {
+				return
+			}
+			if errors.Is(fault, errQuiet) {
+				continue
 			}
 			if fault != nil && ctx.Err() == nil {
 				notice.Log(ctx, "INFO", "the watch of %s failed, so it is read anew: %s", t.collection(), fault)
@@ -80,6 +86,7 @@ type follower struct {
 	version string
 	// polls says that watching was refused, and gets that listing was.
 	polls, gets bool
+	trust       trust
 }
 
 // deniesVerb reports whether the user may not make a sort of request, or the API does not have it.
@@ -156,34 +163,32 @@ func (f *follower) wants(item object.Object) bool {
 	return item != nil && (f.target.Name == "" || item.Ref().Name == f.target.Name)
 }
 
-// changes keeps the matches up to date by one watch after another, and yields nil after each change.
-// It ends when they must be read anew, and yields last the fault that is to blame, if there is one.
-func (f *follower) changes(ctx context.Context) iter.Seq[error] {
-	return func(yield func(error) bool) {
-		for !f.polls && f.version != "" {
-			started := time.Now()
-			r := f.client.watchRequest(f.target, f.query, f.version)
-			for change, err := range f.client.watch(ctx, f.target, r) {
-				if err != nil {
-					yield(err)
-					return
-				}
-				changed := f.record(change)
-				if changed && !yield(nil) {
-					return
-				}
-			}
-			// A proxy that closes each watch early may also pass none of its events on.
-			if time.Since(started) < f.client.watchPeriod()/2 {
-				return
-			}
+var errQuiet = errors.New("the watch is quiet")
+
+// watch keeps the matches up to date, and tells of each change while that is wanted.
+// It ends when they must be read anew, with the fault that is to blame, if there is one.
+func (f *follower) watch(ctx context.Context, tell func() bool) error {
+	if f.polls || f.version == "" {
+		return nil
+	}
+	watching, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(f.trust.next(ctx), func() { cancel(errQuiet) })
+	defer silence.Stop()
+	for change, err := range f.client.changes(watching, f.target, f.query, f.version) {
+		if err != nil {
+			return cmp.Or(context.Cause(watching), err)
+		}
+		silence.Reset(f.trust.next(ctx))
+		if f.record(change) && !tell() {
+			break
 		}
 	}
+	return nil
 }
 
 // record reports whether an event concerned the matches. An object that loses its labels comes as deleted.
 func (f *follower) record(change event) bool {
-	f.version = change.object.ResourceVersion()
 	if change.kind == watch.Bookmark || !f.wants(change.object) {
 		return false
 	}

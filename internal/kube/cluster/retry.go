@@ -210,3 +210,6 @@ func (b *Backoff) advance() time.Duration {
 	b.Next = min(b.Next*3/2, b.Max)
 	return pause
 }
+
+// PollPause spaces the reads of something that is expected soon.
+func PollPause() Backoff { return Backoff{Next: 25 * time.Millisecond, Max: 2 * time.Second} }

@@ -6,9 +6,6 @@ import (
 	"time"
 )
 
-// minPatience is the shortest time for which a subscriber relies on a watch, near its deadline.
-const minPatience = 250 * time.Millisecond
-
 // feeds holds one feed for each collection that has a subscriber.
 type feeds struct {
 	// mu also guards each feed and each subscription.
@@ -21,10 +18,9 @@ type feeds struct {
 // Subscription tells when an object is worth reading again. It is only a hint: it never says
 // what the object is, so a lost event can delay a reader but not mislead it.
 type Subscription struct {
-	feed *feed
-	name string
-	// patience is how long a quiet watch is believed. A proxy may hold its events back.
-	patience Backoff
+	feed  *feed
+	name  string
+	trust trust
 	// wake holds a token once there is news, or the watch has failed.
 	wake chan struct{}
 	// news is the resourceVersion of the last event. It is empty if any reading may be out of date.
@@ -43,10 +39,10 @@ func (c *Client) Subscribe(t Target, seen string) *Subscription {
 		c.feeds.open[collection] = f
 	}
 	s := &Subscription{
-		feed:     f,
-		name:     t.Name,
-		patience: Backoff{Next: 2 * time.Second, Max: 10 * time.Second},
-		wake:     make(chan struct{}, 1),
+		feed:  f,
+		name:  t.Name,
+		trust: newTrust(),
+		wake:  make(chan struct{}, 1),
 	}
 	f.subscribers[t.Name] = append(f.subscribers[t.Name], s)
 	return s
@@ -60,7 +56,7 @@ func (s *Subscription) Await(ctx context.Context, read string) error {
 	if !watched {
 		return nil
 	}
-	timer := time.NewTimer(s.nextPatience(ctx))
+	timer := time.NewTimer(s.trust.next(ctx))
 	defer timer.Stop()
 	for {
 		select {
@@ -74,16 +70,6 @@ func (s *Subscription) Await(ctx context.Context, read string) error {
 			return context.Cause(ctx)
 		}
 	}
-}
-
-// nextPatience shrinks towards a deadline, so that a lost event does not turn into a time-out.
-func (s *Subscription) nextPatience(ctx context.Context) time.Duration {
-	patience := s.patience.advance()
-	deadline, limited := ctx.Deadline()
-	if !limited {
-		return patience
-	}
-	return min(patience, max(time.Until(deadline)/2, minPatience))
 }
 
 func (s *Subscription) differsFrom(read string) bool {

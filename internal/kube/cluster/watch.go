@@ -77,8 +77,49 @@ func (c *Client) watch(ctx context.Context, t Target, r request) iter.Seq2[event
 	}
 }
 
+var errClosedEarly = errors.New("it was closed early")
+
+// changes streams the changes since a version, by one watch after another. It ends with an error.
+func (c *Client) changes(ctx context.Context, t Target, q Query, since string) iter.Seq2[event, error] {
+	return func(yield func(event, error) bool) {
+		for {
+			started := time.Now()
+			for change, err := range c.watch(ctx, t, c.watchRequest(t, q, since)) {
+				if !yield(change, err) || err != nil {
+					return
+				}
+				since = change.object.ResourceVersion()
+			}
+			// A proxy that closes each watch early may also pass none of its events on.
+			if time.Since(started) < c.watchPeriod()/2 {
+				yield(event{}, errClosedEarly)
+				return
+			}
+		}
+	}
+}
+
+// trust says how long a quiet watch is believed, before its reader asks again. A proxy may hold events back.
+type trust struct{ Backoff }
+
+func newTrust() trust { return trust{Backoff{Next: 2 * time.Second, Max: 10 * time.Second}} }
+
+// next shrinks towards a deadline, so that a lost event does not turn into a time-out.
+func (t *trust) next(ctx context.Context) time.Duration {
+	const shortest = 250 * time.Millisecond
+	period := t.advance()
+	deadline, limited := ctx.Deadline()
+	if !limited {
+		return period
+	}
+	return min(period, max(time.Until(deadline)/2, shortest))
+}
+
 func (c *Client) watchRequest(t Target, q Query, since string) request {
 	r := pageRequest(t, q, "")
+	if q.MetadataOnly {
+		r.accept = acceptMetadata
+	}
 	r.query.Del("limit")
 	r.query.Set("watch", "true")
 	r.query.Set("resourceVersion", since)

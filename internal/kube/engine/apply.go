@@ -8,9 +8,8 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
 )
 
 // Method is how an object is applied.
@@ -25,7 +24,7 @@ func (m Method) FieldManager() string {
 	if m.ServerSide {
 		return m.Manager
 	}
-	return ClientSideManager
+	return fields.ClientSideManager
 }
 
 // Past is what is known of the last apply. It is zero for a create.
@@ -34,20 +33,14 @@ type Past struct {
 	Method Method
 	// Body is what was applied, or nil if that is not known.
 	Body object.Object
-	Held Held
-	// Exact says that the last apply was ours, and its result is on record. Whatever else our manager
-	// has applied is then somebody else's, who used the same name.
-	Exact bool
+	Held fields.Held
 	// Adopted marks the first apply after an import or a move. It removes no field.
 	Adopted bool
-	// ForgottenAccount says that an earlier apply failed to remove a pod template's account.
-	ForgottenAccount bool
-
 	// Shown reports whether the plan showed all that others have changed in the object. Only
-	// then is a person's edit undone. It may be nil.
+	// then is their work undone. It may be nil.
 	Shown func(live object.Object) bool
-	// Unwanted tells the list items that others added and that a repair removes. It may be nil.
-	Unwanted func(threeway.Extra) bool
+	// Unwanted tells the additions that are drift from those that were accepted. It may be nil.
+	Unwanted func(fields.Change) bool
 }
 
 // ApplyOptions steer one apply.
@@ -62,8 +55,7 @@ type ApplyOptions struct {
 	MustBeNew bool
 	// Ignore lists fields that keep their live value unless their configured one changes.
 	Ignore object.Patterns
-	// Computed says that Ignore lists fields which others may change, but which the body still
-	// governs: a key within one is set by the first apply, and goes when it leaves the body.
+	// Computed is fields.Rules.Computed.
 	Computed bool
 	// Claim is set by a bundle.
 	Claim *Claim
@@ -84,50 +76,44 @@ type Applied struct {
 	// Live is the object as the server holds it. It is set whenever the write was made,
 	// even if an error follows.
 	Live object.Object
-	Held Held
+	// Stayed lists what has left the body, and stays for its owner.
+	Stayed []fields.Change
+	// Unshown says that additions were left in place, since no plan had shown them.
+	Unshown bool
 	// Created says that the object did not exist before.
 	Created bool
 	// Adopted says that it did, and that this was the first apply over it.
 	Adopted bool
 }
 
-// maxConflicts bounds how often a write starts over because someone else wrote first.
-const maxConflicts = 12
-
 // Apply makes the cluster hold the desired object. For a CRD it returns once the new
 // definition is served.
 func (e *Engine) Apply(ctx context.Context, desired object.Object, options ApplyOptions) (Applied, error) {
-	notice.HideSecret(ctx, desired)
-	notice.HideSecret(ctx, options.Past.Body)
+	fields.HideSecrets(ctx, desired)
+	fields.HideSecrets(ctx, options.Past.Body)
 	options.takeover = strings.ToLower(rand.Text())
 	var applied Applied
 	var before object.Object
-	attempt := func(target cluster.Target) error {
-		created, settled, err := e.createUnread(ctx, target, desired, options)
-		if settled {
-			applied = created
-			return err
+	unread := false
+	read := func(ctx context.Context, target cluster.Target) (object.Object, error) {
+		unread = e.wasAbsent(target, options)
+		if unread {
+			return nil, nil
 		}
-		return retryOnConflict(ctx, func() (err error) {
-			before, err = e.findAfterTermination(ctx, target, options.Past.UID)
-			if err != nil {
-				return err
-			}
-			applied, err = e.applyTo(ctx, target, desired, before, options)
-			return err
-		})
+		return e.afterTermination(options.Past.UID)(ctx, target)
 	}
-	err := e.whilePending(ctx, desired.Ref(), func(target cluster.Target) error {
-		return e.writeInTurn(ctx, target, func() (object.Object, error) {
-			err := attempt(target)
+	err := e.WhilePending(ctx, desired.Ref(), func(target cluster.Target) error {
+		return e.rewriteWanted(ctx, target, read, func(live object.Object) (inTheWay bool, err error) {
+			before = live
+			applied, err = e.applyTo(ctx, target, desired, live, options)
+			if unread && mayBeTaken(err) {
+				return false, errReadAgain
+			}
 			if err == nil && options.Claim == nil && !options.Unclaimed {
 				e.ledger.entry(target.Ref()).single.Store(true)
 			}
 			cannotAdopt := options.Past.UID == "" && PartlyImmutable(err)
-			if errors.Is(err, ErrExists) || cannotAdopt {
-				return before, err
-			}
-			return nil, err
+			return errors.Is(err, ErrExists) || cannotAdopt, err
 		})
 	})
 	if err != nil {
@@ -137,21 +123,6 @@ func (e *Engine) Apply(ctx context.Context, desired object.Object, options Apply
 		applied.Live, err = e.awaitDefinition(ctx, before, applied.Live)
 	}
 	return applied, err
-}
-
-// retryOnConflict repeats a read and write until no other write came between the two.
-func retryOnConflict(ctx context.Context, attempt func() error) error {
-	pause := pollPause()
-	for attempts := 1; ; attempts++ {
-		err := attempt()
-		conflicted := cluster.IsStale(err) || cluster.IsAlreadyExists(err)
-		if !conflicted || attempts == maxConflicts {
-			return err
-		}
-		if stopped := pause.Wait(ctx); stopped != nil {
-			return err
-		}
-	}
 }
 
 // applyTo makes one attempt, based on one reading of the object, which is nil if there is none.
@@ -169,24 +140,19 @@ func (e *Engine) applyTo(ctx context.Context, target cluster.Target, desired, li
 	if live == nil && !options.dryRun {
 		e.ledger.entry(target.Ref()).created.Store(true)
 	}
-	configured := bodyFor(desired, target)
-	outgoing := configured.Copy()
+	outgoing := BodyFor(desired, target)
 	marked := mark(outgoing, live, options)
-	options.Past.Body = bodyFor(options.Past.Body, target)
+	options.Past.Body = BodyFor(options.Past.Body, target)
 	foundByCreate := live != nil && options.Past.UID == ""
 	if foundByCreate {
 		options.Past = Past{UID: live.UID(), Method: options.Method, Adopted: !marked.ownAttempt}
 		options.Past.Shown = func(object.Object) bool { return true }
+		// What an earlier attempt has applied was never wanted.
+		options.Past.Unwanted = fields.Change.WasApplied
 	}
-	held := hold(outgoing, live, options)
-	w := &writer{
-		engine:  e,
-		target:  target,
-		desired: outgoing,
-		live:    live,
-		options: options,
-		pinned:  held.pinned || marked.claimed,
-		shared:  marked.shared,
+	w := &writer{engine: e, target: target, desired: outgoing, live: live, options: options, pinned: marked.claimed, shared: marked.shared}
+	if foundByCreate && marked.ownAttempt {
+		w.former = formerBundles(live, outgoing)
 	}
 	result, err := w.run(ctx)
 	if live == nil && cluster.IsUncertain(err) && !options.dryRun {
@@ -197,14 +163,15 @@ func (e *Engine) applyTo(ctx context.Context, target cluster.Target, desired, li
 	}
 	return Applied{
 		Live:    result,
-		Held:    held.remember(configured, options.Ignore, result.UID()),
+		Stayed:  w.intent.Stayed,
+		Unshown: w.unshown,
 		Created: live == nil,
 		Adopted: foundByCreate || live != nil && options.Past.Adopted,
 	}, err
 }
 
-// bodyFor returns a body as it is sent to the target.
-func bodyFor(body object.Object, target cluster.Target) object.Object {
+// BodyFor returns a body as it is sent to the target.
+func BodyFor(body object.Object, target cluster.Target) object.Object {
 	if body == nil {
 		return nil
 	}

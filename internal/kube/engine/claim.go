@@ -5,12 +5,12 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -53,7 +53,7 @@ func mark(outgoing, live object.Object, options ApplyOptions) marking {
 	}
 	isEarlierHook := options.Unclaimed && len(next.Holders) == 0
 	return marking{
-		claimed:    len(next.Holders) > 0,
+		claimed:    len(next.Holders)+len(next.Patchers) > 0,
 		shared:     len(next.Others(holder)) > 0,
 		ownAttempt: isEarlierHook || options.Claim != nil && !next.Adopted(holder),
 	}
@@ -75,7 +75,9 @@ func isMark(field string) bool {
 func mayBeInState(live object.Object, own string) bool {
 	entries := live.Maps("metadata", "managedFields")
 	byTerraform := func(entry object.Object) bool {
-		return slices.Contains([]string{own, ClientSideManager, "Terraform", "kubectl"}, entry.String("manager"))
+		manager := entry.String("manager")
+		isDefault := slices.Contains([]string{own, fields.ClientSideManager, fields.SharedManager, fields.KubectlManager}, manager)
+		return isDefault || strings.HasPrefix(manager, fields.BundlePrefix)
 	}
 	// An object of nothing but a name has no managed fields.
 	return len(entries) == 0 || slices.ContainsFunc(entries, byTerraform) || len(claims.Of(live).Holders) > 0
@@ -87,9 +89,9 @@ type Remarked struct{ Before, After object.Object }
 // Remark changes the claims on an object, and nothing else.
 func (e *Engine) Remark(ctx context.Context, ref object.Ref, change func(claims.Claims) claims.Claims) (Remarked, error) {
 	var before object.Object
-	after, err := e.onReading(ctx, ref, e.cluster.GetMetadata, func(ctx context.Context, target cluster.Target, live object.Object) (object.Object, error) {
+	after, err := e.rewriteByName(ctx, ref, e.cluster.GetMetadata, func(target cluster.Target, live object.Object) (object.Object, error) {
 		before = live
-		return e.saveClaims(ctx, target, live, change(claims.Of(live)))
+		return e.SaveClaims(ctx, target, live, change(claims.Of(live)))
 	})
 	if after == nil {
 		return Remarked{}, err
@@ -97,26 +99,8 @@ func (e *Engine) Remark(ctx context.Context, ref object.Ref, change func(claims.
 	return Remarked{Before: before, After: after}, err
 }
 
-// onReading reads an object and acts on it, in turn, until no other write came between the two.
-func (e *Engine) onReading(ctx context.Context, ref object.Ref, read verb, act func(context.Context, cluster.Target, object.Object) (object.Object, error)) (object.Object, error) {
-	return e.call(ctx, ref, func(ctx context.Context, target cluster.Target) (result object.Object, err error) {
-		err = e.ledger.inTurn(ctx, target.Ref(), func() error {
-			return retryOnConflict(ctx, func() error {
-				live, err := read(ctx, target)
-				if err != nil {
-					return err
-				}
-				live["apiVersion"] = target.APIVersion
-				live["kind"] = target.Kind
-				result, err = act(ctx, target, live)
-				return err
-			})
-		})
-		return result, err
-	})
-}
-
-func (e *Engine) saveClaims(ctx context.Context, target cluster.Target, live object.Object, next claims.Claims) (object.Object, error) {
+// SaveClaims gives one reading of an object other marks.
+func (e *Engine) SaveClaims(ctx context.Context, target cluster.Target, live object.Object, next claims.Claims) (object.Object, error) {
 	if reflect.DeepEqual(next.Annotations(), claims.Of(live).Annotations()) {
 		return live, nil
 	}
@@ -127,33 +111,5 @@ func (e *Engine) saveClaims(ctx context.Context, target cluster.Target, live obj
 			e.ledger.entry(target.Ref()).left.Store(holder, true)
 		}
 	}
-	return e.patchPinned(ctx, target, live, types.MergePatchType, patch, cluster.Write{Manager: ClientSideManager})
-}
-
-// maxRenameWait bounds how long a create waits for the delete half of a rename.
-const maxRenameWait = 5 * time.Second
-
-// writeInTurn runs a write while nothing else in this run works on the object.
-// The write returns the object that is in its way, if any. Terraform runs the two halves of a rename
-// in either order, so that object gets a moment to go. If it stays, this run will not delete it any more.
-func (e *Engine) writeInTurn(ctx context.Context, target cluster.Target, write func() (obstacle object.Object, err error)) error {
-	var obstacle object.Object
-	attempt := func(last bool) error {
-		return e.ledger.inTurn(ctx, target.Ref(), func() (err error) {
-			obstacle, err = write()
-			if err == nil || last && obstacle != nil {
-				e.ledger.Want(target.Ref())
-				e.ledger.entry(target.Ref()).written.Store(true)
-			}
-			return err
-		})
-	}
-	err := attempt(false)
-	if obstacle == nil || !mayBeInState(obstacle, ClientSideManager) {
-		return err
-	}
-	moment, cancel := context.WithTimeout(ctx, min(maxRenameWait, e.cluster.RetryTimeout()))
-	defer cancel()
-	_ = e.waitGone(moment, target.Ref(), obstacle) // The second attempt reports it if it is still there.
-	return attempt(true)
+	return e.PatchPinned(ctx, target, live, types.MergePatchType, patch, cluster.Write{Manager: fields.ClientSideManager})
 }

@@ -7,9 +7,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/rand"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 )
 
 // The shape of a name made from generateName: at most 63 characters in all.
@@ -20,19 +20,15 @@ const (
 
 // Create posts a new object, and fails with ErrExists if its name is taken.
 func (e *Engine) Create(ctx context.Context, desired object.Object) (live object.Object, err error) {
-	notice.HideSecret(ctx, desired)
+	fields.HideSecrets(ctx, desired)
 	desired = named(desired)
-	err = e.whilePending(ctx, desired.Ref(), func(target cluster.Target) error {
-		return e.writeInTurn(ctx, target, func() (object.Object, error) {
-			existing, err := e.findAfterTermination(ctx, target, "")
-			if err != nil {
-				return nil, err
-			}
+	err = e.WhilePending(ctx, desired.Ref(), func(target cluster.Target) error {
+		return e.rewriteWanted(ctx, target, e.afterTermination(""), func(existing object.Object) (inTheWay bool, err error) {
 			if existing != nil {
-				return existing, ErrExists
+				return true, ErrExists
 			}
 			live, err = e.post(ctx, target, desired)
-			return nil, err
+			return false, err
 		})
 	})
 	return live, err
@@ -51,9 +47,9 @@ func named(desired object.Object) object.Object {
 
 func (e *Engine) post(ctx context.Context, target cluster.Target, desired object.Object) (object.Object, error) {
 	e.ledger.entry(target.Ref()).created.Store(true)
-	live, err := e.cluster.Create(ctx, target, desired, cluster.Write{Manager: ClientSideManager})
+	live, err := e.cluster.Create(ctx, target, desired, cluster.Write{Manager: fields.ClientSideManager})
 	if cluster.IsUncertain(err) {
-		live, err = e.findCreated(ctx, target, desired, ClientSideManager, err)
+		live, err = e.findCreated(ctx, target, desired, fields.ClientSideManager, err)
 	}
 	if cluster.IsAlreadyExists(err) {
 		return nil, ErrExists
@@ -61,17 +57,19 @@ func (e *Engine) post(ctx context.Context, target cluster.Target, desired object
 	return live, err
 }
 
-// findAfterTermination reads the object under a name, having waited for a terminating one to go.
+// afterTermination returns a read of the object under a name, which waits for a terminating one to go.
 // The object with the given UID is not waited for: an update may be what frees it.
-func (e *Engine) findAfterTermination(ctx context.Context, target cluster.Target, uid string) (object.Object, error) {
-	live, err := e.find(ctx, target)
-	if err != nil || !live.Terminating() || live.UID() == uid {
-		return live, err
+func (e *Engine) afterTermination(uid string) verb {
+	return func(ctx context.Context, target cluster.Target) (object.Object, error) {
+		live, err := e.find(ctx, target)
+		if err != nil || !live.Terminating() || live.UID() == uid {
+			return live, err
+		}
+		if err := wait.On(e).Gone(ctx, target.Ref(), live); err != nil {
+			return nil, err
+		}
+		return e.find(ctx, target)
 	}
-	if err := e.waitGone(ctx, target.Ref(), live); err != nil {
-		return nil, err
-	}
-	return e.find(ctx, target)
 }
 
 // findCreated looks for the object of a create that may have landed. The name was free just
@@ -79,7 +77,7 @@ func (e *Engine) findAfterTermination(ctx context.Context, target cluster.Target
 func (e *Engine) findCreated(ctx context.Context, target cluster.Target, desired object.Object, manager string, failure error) (object.Object, error) {
 	if ctx.Err() != nil || cluster.IsTransient(failure) {
 		var cancel context.CancelFunc
-		ctx, cancel = CleanupContext(ctx)
+		ctx, cancel = cluster.CleanupContext(ctx)
 		defer cancel()
 	}
 	live, err := e.find(ctx, target)
@@ -97,8 +95,9 @@ func madeBy(live, desired object.Object, manager string) bool {
 	if len(owners) > 0 && !slices.ContainsFunc(owners, isOurs) {
 		return false
 	}
-	differences := drift.Compare(desired.Sendable(), live, nil)
-	sameContent := len(drift.Plausible(differences)) == len(differences)
+	sameContent := !slices.ContainsFunc(fields.Pair(nil, desired.Sendable(), live, fields.Rules{}).Drift(), func(change fields.Change) bool {
+		return change.Kind == fields.Edited && !fields.Resembles(change.Path, change.New, change.Old)
+	})
 	randomName := desired.String("metadata", "generateName") != ""
 	return sameContent || randomName
 }

@@ -7,9 +7,11 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 )
 
 // Token asks for a token of a ServiceAccount, and returns the answered TokenRequest.
@@ -19,12 +21,12 @@ func (e *Engine) Token(ctx context.Context, namespace, account string, spec obje
 		return nil, err
 	}
 	request := object.Object{"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": spec}
-	issued, err := e.cluster.Create(ctx, target, request, cluster.Write{Manager: ClientSideManager, Subresource: "token"})
+	issued, err := e.cluster.Create(ctx, target, request, cluster.Write{Manager: fields.ClientSideManager, Subresource: "token"})
 	if cluster.IsNotFound(err) {
-		err = ErrMissing
+		err = cluster.ErrMissing
 	}
 	notice.Hide(ctx, issued.String("status", "token"))
-	return issued, about(target.Ref(), err)
+	return issued, cluster.About(target.Ref(), err)
 }
 
 // Sign creates a CertificateSigningRequest, returns it once it has its certificate, and deletes it in any case.
@@ -34,7 +36,7 @@ func (e *Engine) Sign(ctx context.Context, request object.Object, approve bool) 
 		return nil, err
 	}
 	defer func() {
-		ctx, cancel := CleanupContext(ctx)
+		ctx, cancel := cluster.CleanupContext(ctx)
 		defer cancel()
 		err = errors.Join(err, e.Delete(ctx, live.Ref(), DeleteOptions{UID: live.UID(), EvenIfApplied: true}))
 	}()
@@ -43,13 +45,13 @@ func (e *Engine) Sign(ctx context.Context, request object.Object, approve bool) 
 			return nil, err
 		}
 	}
-	return e.Wait(ctx, live, ready.Signed)
+	return wait.On(e).For(ctx, live, ready.Signed)
 }
 
 func (e *Engine) approve(ctx context.Context, ref object.Ref) error {
 	patch := []byte(`{"status":{"conditions":[{"type":"Approved","status":"True","reason":"TerraformAutoApprove"}]}}`)
-	_, err := e.call(ctx, ref, func(ctx context.Context, target cluster.Target) (object.Object, error) {
-		return e.cluster.Patch(ctx, target, types.MergePatchType, patch, cluster.Write{Manager: ClientSideManager, Subresource: "approval"})
+	_, err := e.Call(ctx, ref, func(ctx context.Context, target cluster.Target) (object.Object, error) {
+		return e.cluster.Patch(ctx, target, types.MergePatchType, patch, cluster.Write{Manager: fields.ClientSideManager, Subresource: "approval"})
 	})
 	return err
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
@@ -24,7 +24,7 @@ func TestTokenNeedsItsAccountAndIsHidden(t *testing.T) {
 	ctx, board := notice.Open(t.Context())
 	spec := f.Object("{audiences: [vault]}")
 	_, err := f.engine.Token(ctx, f.Namespace, "a", spec)
-	wantError(t, err, engine.ErrMissing)
+	wantError(t, err, cluster.ErrMissing)
 
 	f.Create("someone", f.body("v1 ServiceAccount", ""))
 	issued := kubetest.Must(f.engine.Token(ctx, f.Namespace, "a", spec))(t)

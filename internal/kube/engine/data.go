@@ -2,8 +2,8 @@ package engine
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -25,24 +25,11 @@ func HoldsData(o object.Object) bool {
 // MayHoldData reports whether an object of this kind can hold data.
 func MayHoldData(ref object.Ref) bool {
 	dependsOnSpec := ref.GroupKind() == "Service" || ref.GroupKind() == "StatefulSet.apps"
-	return dependsOnSpec || slices.Contains(HoldsOthers, ref.Kind) || !isKubernetesGroup(ref.Group())
+	return dependsOnSpec || slices.Contains(HoldsOthers, ref.Kind) || !builtin.IsKubernetesGroup(ref.Group())
 }
 
 // Irreplaceable reports whether deleting an object deletes others, or stored data. No setting has such an object replaced.
 func Irreplaceable(o object.Object) bool {
 	deletesClaims := o.String("spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete"
 	return deletesClaims || slices.Contains(HoldsOthers, o.Ref().Kind)
-}
-
-// kubernetesGroups are the API server's own groups under k8s.io. CRDs define others there, such as snapshot.storage.k8s.io.
-var kubernetesGroups = []string{
-	"admissionregistration", "apiextensions", "apiregistration", "authentication", "authorization", "certificates",
-	"coordination", "discovery", "events", "flowcontrol.apiserver", "internal.apiserver", "networking", "node",
-	"rbac.authorization", "resource", "scheduling", "storage", "storagemigration",
-}
-
-func isKubernetesGroup(group string) bool {
-	name, underK8s := strings.CutSuffix(group, ".k8s.io")
-	// The group of a CRD must have a dot.
-	return !strings.Contains(group, ".") || underK8s && slices.Contains(kubernetesGroups, name)
 }

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 )
 
 // awaitDefinition waits until the server really serves a CRD that was just written:
@@ -19,7 +21,7 @@ func (e *Engine) awaitDefinition(ctx context.Context, before, crd object.Object)
 	if alreadyServed || crd.Terminating() {
 		return crd, nil
 	}
-	crd, err := e.Wait(ctx, crd, ready.Established)
+	crd, err := wait.On(e).For(ctx, crd, ready.Established)
 	if err != nil {
 		return crd, err
 	}
@@ -89,9 +91,9 @@ func (e *Engine) awaitProperty(ctx context.Context, target cluster.Target, probe
 	probe["kind"] = target.Kind
 	probe["metadata"] = map[string]any{"name": target.Name, neverKnown: true}
 	started := time.Now()
-	pause := pollPause()
+	pause := cluster.PollPause()
 	for time.Since(started) < e.cluster.RetryTimeout() {
-		_, err := e.cluster.Create(ctx, target, probe, cluster.Write{Manager: ClientSideManager, DryRun: true, Strict: true, Once: true})
+		_, err := e.cluster.Create(ctx, target, probe, cluster.Write{Manager: fields.ClientSideManager, DryRun: true, Strict: true, Once: true})
 		message := cluster.StatusOf(err).Message
 		// Only a body that was accepted gets as far as a webhook.
 		unanswered := cluster.IsTransient(err) && !strings.Contains(message, "webhook")

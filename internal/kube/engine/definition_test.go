@@ -85,7 +85,7 @@ func TestACustomResourceWaitsForItsDefinition(t *testing.T) {
 func TestAKindThatNeverComesIsReportedAsPending(t *testing.T) {
 	f := setUp(t)
 	client := kubetest.Must(cluster.New(f.RESTConfig(f.Cluster.Address), 2*time.Second))(t)
-	_, err := engine.New(client).Await(t.Context(), f.Ref("v1 ConfigMop a"))
+	_, err := engine.New(client, &engine.Ledger{}, nil).Await(t.Context(), f.Ref("v1 ConfigMop a"))
 	if _, ok := errors.AsType[*engine.PendingError](err); !ok {
 		t.Fatalf("got %v", err)
 	}

@@ -11,8 +11,10 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 )
 
 // DeleteOptions steer one deletion.
@@ -52,8 +54,8 @@ func (e *Engine) Release(ctx context.Context, ref object.Ref, options DeleteOpti
 	if mayPutBack {
 		read = e.cluster.Get
 	}
-	going, err := e.onReading(ctx, ref, read, func(ctx context.Context, target cluster.Target, live object.Object) (object.Object, error) {
-		notice.HideSecret(ctx, live)
+	going, err := e.rewriteByName(ctx, ref, read, func(target cluster.Target, live object.Object) (object.Object, error) {
+		fields.HideSecrets(ctx, live)
 		var err error
 		stays, err = e.spareIfWanted(ctx, target, live, options)
 		switch {
@@ -70,10 +72,15 @@ func (e *Engine) Release(ctx context.Context, ref object.Ref, options DeleteOpti
 	if ref.IsCRD() {
 		e.cluster.Forget()
 	}
+	if cluster.StatusOf(err).Code != 0 && !cluster.IsTransient(err) && !mayPutBack {
+		// A policy's refusal may quote the object, of which only the metadata was read.
+		live, _ := e.Get(ctx, ref)
+		fields.HideSecrets(ctx, live)
+	}
 	if err != nil || going == nil || !options.Wait {
 		return stays, err
 	}
-	return false, e.waitGone(ctx, going.Ref(), going)
+	return false, wait.On(e).Gone(ctx, going.Ref(), going)
 }
 
 // spareIfWanted lets go of an object that must stay, and reports whether it must.
@@ -160,7 +167,7 @@ func (e *Engine) spare(ctx context.Context, target cluster.Target, live object.O
 		// Those who hold it on answer for it. As adopters they would leave it behind.
 		next.Adopters = nil
 	}
-	_, err := e.saveClaims(ctx, target, live, next)
+	_, err := e.SaveClaims(ctx, target, live, next)
 	if err != nil {
 		return err
 	}

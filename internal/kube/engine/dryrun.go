@@ -5,15 +5,15 @@ import (
 	"errors"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // DryRun returns the error that an apply would meet now, and changes nothing. Unlike Preview, it
 // forces no conflict. What the same run may still create, such as a namespace or a kind, is no error.
 func (e *Engine) DryRun(ctx context.Context, desired object.Object, options ApplyOptions) error {
-	notice.HideSecret(ctx, desired)
-	notice.HideSecret(ctx, options.Past.Body)
+	fields.HideSecrets(ctx, desired)
+	fields.HideSecrets(ctx, options.Past.Body)
 	options.dryRun = true
 	return e.tryOn(ctx, desired.Ref(), func(target cluster.Target, live object.Object) error {
 		_, err := e.applyTo(ctx, target, desired, live, options)
@@ -23,7 +23,7 @@ func (e *Engine) DryRun(ctx context.Context, desired object.Object, options Appl
 
 // DryRunAnew is DryRun for a create, before which any object of that name is deleted.
 func (e *Engine) DryRunAnew(ctx context.Context, desired object.Object) error {
-	notice.HideSecret(ctx, desired)
+	fields.HideSecrets(ctx, desired)
 	desired = named(desired)
 	return e.tryOn(ctx, desired.Ref(), func(_ cluster.Target, live object.Object) error {
 		var predecessors []object.Object
@@ -41,17 +41,10 @@ func (e *Engine) DryRunAnew(ctx context.Context, desired object.Object) error {
 
 // tryOn makes a dry run over the live object, which is nil if there is none.
 func (e *Engine) tryOn(ctx context.Context, ref object.Ref, dryRun func(cluster.Target, object.Object) error) error {
-	err := retryOnConflict(ctx, func() error {
-		target, err := e.Locate(ctx, ref)
-		if err != nil {
-			return err
-		}
-		live, err := e.find(ctx, target)
-		if err != nil {
-			return err
-		}
-		return dryRun(target, live)
-	})
+	target, err := e.Locate(ctx, ref)
+	if err == nil {
+		err = e.untilCurrent(ctx, target, e.find, func(live object.Object) error { return dryRun(target, live) })
+	}
 	if isPending(err) {
 		return nil
 	}

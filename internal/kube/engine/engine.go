@@ -1,4 +1,4 @@
-// Package engine applies, refreshes, waits for and deletes objects. Every resource of the
+// Package engine applies, refreshes and deletes objects. Every resource of the
 // provider goes through it. It knows nothing of Terraform.
 package engine
 
@@ -12,19 +12,17 @@ import (
 	"time"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
-
-// ClientSideManager is the field manager of every write that is not a server-side apply.
-// The kubectl and hashicorp/kubernetes providers write under this name, so keeping it leaves
-// ownership as it is.
-const ClientSideManager = "HashiCorp"
 
 // Engine works on one cluster for one run. It is safe for concurrent use.
 type Engine struct {
 	cluster *cluster.Client
 	ledger  *Ledger
+	// controllers is the provider's argument of that name.
+	controllers []string
 	// refreshed holds the UIDs of the objects that this run has refreshed.
 	refreshed sync.Map
 	// unmet holds the time at which a write last failed for each need.
@@ -35,12 +33,14 @@ type Engine struct {
 	refusals sync.Map
 }
 
-// New returns an engine on a client, with a ledger of its own.
-func New(client *cluster.Client) *Engine { return WithLedger(client, &Ledger{}) }
+// New returns an engine on a client. The run's engines on one cluster share a ledger.
+func New(client *cluster.Client, ledger *Ledger, controllers []string) *Engine {
+	return &Engine{cluster: client, ledger: ledger, controllers: controllers}
+}
 
-// WithLedger returns an engine that shares a ledger with the run's others on the same cluster.
-func WithLedger(client *cluster.Client, ledger *Ledger) *Engine {
-	return &Engine{cluster: client, ledger: ledger}
+// Managers returns how a resource that writes under some names judges the owners of its fields.
+func (e *Engine) Managers(own ...string) fields.Managers {
+	return fields.Managers{Own: own, Controllers: e.controllers}
 }
 
 // Ledger returns what the run's resources know of each other.
@@ -52,21 +52,21 @@ func (e *Engine) Cluster() *cluster.Client { return e.cluster }
 // Locate resolves a reference's kind and scope.
 func (e *Engine) Locate(ctx context.Context, ref object.Ref) (cluster.Target, error) {
 	resource, err := e.cluster.Resolve(ctx, ref.APIVersion, ref.Kind)
-	return resource.At(ref), about(ref, err)
+	return resource.At(ref), cluster.About(ref, err)
 }
 
 // Await is Locate, but waits up to the retry timeout if the kind is not served yet.
 func (e *Engine) Await(ctx context.Context, ref object.Ref) (target cluster.Target, err error) {
-	err = e.whilePending(ctx, ref, func(found cluster.Target) error {
+	err = e.WhilePending(ctx, ref, func(found cluster.Target) error {
 		target = found
 		return nil
 	})
 	return target, err
 }
 
-// whilePending runs a step, and repeats it up to the retry timeout while it lacks something
+// WhilePending runs a step, and repeats it up to the retry timeout while it lacks something
 // that the same Terraform run may still create, such as its CRD, namespace or ServiceAccount.
-func (e *Engine) whilePending(ctx context.Context, ref object.Ref, step func(cluster.Target) error) error {
+func (e *Engine) WhilePending(ctx context.Context, ref object.Ref, step func(cluster.Target) error) error {
 	attempt := func() error {
 		resource, err := e.cluster.Resolve(ctx, ref.APIVersion, ref.Kind)
 		if err != nil {
@@ -76,7 +76,7 @@ func (e *Engine) whilePending(ctx context.Context, ref object.Ref, step func(clu
 		return step(resource.At(ref))
 	}
 	started := time.Now()
-	pause := pollPause()
+	pause := cluster.PollPause()
 	var lastLack error
 	for attempts := 1; ; attempts++ {
 		err := attempt()
@@ -85,7 +85,7 @@ func (e *Engine) whilePending(ctx context.Context, ref object.Ref, step func(clu
 			return e.pendingError(ctx, ref, lastLack, time.Since(started))
 		}
 		if !isPending(err) && !e.awaitsQuota(ref, err) {
-			return about(ref, err)
+			return cluster.About(ref, err)
 		}
 		lastLack = err
 		if cluster.IsUnserved(err) {
@@ -106,25 +106,10 @@ func (e *Engine) whilePending(ctx context.Context, ref object.Ref, step func(clu
 func (e *Engine) pendingError(ctx context.Context, ref object.Ref, cause error, waited time.Duration) error {
 	if mayFitQuotaLater(cause) {
 		// Nothing is missing.
-		return about(ref, cause)
+		return cluster.About(ref, cause)
 	}
-	cause = e.explainMissingKind(ctx, ref, cause)
-	return about(ref, &PendingError{Cause: cause, Waited: waited})
-}
-
-// lacksKind reports whether discovery, or the request itself, found the kind not served.
-func lacksKind(err error) bool {
-	return cluster.IsKindMissing(err) || cluster.IsUnserved(err)
-}
-
-// explainMissingKind adds the kinds that may have been meant. It returns any other error as it is.
-func (e *Engine) explainMissingKind(ctx context.Context, ref object.Ref, err error) error {
-	if !lacksKind(err) {
-		return err
-	}
-	ctx, cancel := CleanupContext(ctx)
-	defer cancel()
-	return &cluster.KindError{APIVersion: ref.APIVersion, Kind: ref.Kind, Nearest: e.cluster.Nearest(ctx, ref)}
+	cause = e.cluster.ExplainMissingKind(ctx, ref, cause)
+	return cluster.About(ref, &PendingError{Cause: cause, Waited: waited})
 }
 
 // pendingMessages are the refusals that end once a controller has caught up. Their status
@@ -143,7 +128,7 @@ var pendingMessages = []string{
 func isPending(err error) bool {
 	status := cluster.StatusOf(err)
 	switch {
-	case lacksKind(err), cluster.IsNamespaceMissing(err):
+	case cluster.LacksKind(err), cluster.IsNamespaceMissing(err):
 		return true
 	case status.Code == http.StatusForbidden, status.Code == http.StatusMethodNotAllowed:
 		return containsAny(status.Message, pendingMessages)
@@ -153,18 +138,4 @@ func isPending(err error) bool {
 
 func containsAny(text string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
-func pollPause() cluster.Backoff {
-	return cluster.Backoff{Next: 25 * time.Millisecond, Max: 2 * time.Second}
-}
-
-// CleanupContext returns a short-lived context for the requests that follow a time-out or an
-// interrupt: those that find what was created, or why it is not ready.
-func CleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
-	limit := 5 * time.Second
-	if errors.Is(ctx.Err(), context.Canceled) {
-		limit = time.Second
-	}
-	return context.WithTimeout(context.WithoutCancel(ctx), limit)
 }

@@ -37,7 +37,6 @@ func TestAnOpaqueRecordStillTellsThatAnIgnoredFieldChanged(t *testing.T) {
 	f := setUp(t)
 	past := f.apply(f.configMap("held: first"), ignoring(clientSide, engine.Past{}))
 	past.Body = nil
-	past.Held = past.Held.Opaque(past.UID)
 	if past.Held["data.held"] != "" {
 		t.Fatalf("the record names the field: %v", past.Held)
 	}

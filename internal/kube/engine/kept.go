@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 func (w *writer) warnOfKept(ctx context.Context) {
-	for _, kept := range w.intent.Kept[:min(len(w.intent.Kept), drift.MaxLines)] {
+	for _, kept := range w.intent.Stayed[:min(len(w.intent.Stayed), describe.MaxLines)] {
 		notice.Warn(ctx, "A removed field stays in "+w.target.Ref().String(), fmt.Sprintf(
 			"%s has left the configuration, but the manager %q owns it, so it keeps its value. "+
-				"If it should go, remove it with that manager or with kubectl.", kept.Path, kept.Manager))
+				"If it should go, remove it with that manager or with kubectl.", kept.Path, kept.Owner.Manager))
 	}
 }
 
@@ -37,10 +37,10 @@ func (w *writer) warnOfRetained(ctx context.Context, result object.Object) {
 	if w.target.Ref().GroupKind() != "Service" {
 		return
 	}
-	for _, removed := range w.intent.Removed {
+	for _, removed := range w.intent.Changes {
 		retained := retainedInService[removed.Path.String()]
 		value, _ := result.At(removed.Path)
-		if slices.Contains(retained.unlikeNew, object.Text(value)) {
+		if removed.New == nil && slices.Contains(retained.unlikeNew, object.Text(value)) {
 			notice.Warn(ctx, "A removed field stays in "+w.target.Ref().String(), fmt.Sprintf(
 				"%s has left the configuration, but the API server keeps its value, %s. %s", removed.Path, value, retained.advice))
 		}

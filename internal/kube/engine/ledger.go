@@ -11,18 +11,10 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/patch"
 )
 
-// Key identifies an object across API versions, and whether or not it names the default namespace.
-// A kind that is not compiled in is taken to be namespaced.
-func Key(ref object.Ref) string {
-	kind, known := builtin.Lookup(ref.APIVersion, ref.Kind)
-	ref = ref.Scoped(!known || kind.Namespaced)
-	return ref.StoredKind() + "/" + ref.Namespace + "/" + ref.Name
-}
-
 // Ledger is what the resources of one run know of each other's work on one cluster.
 // The zero Ledger is empty. It is safe for concurrent use.
 type Ledger struct {
-	// entries holds an *entry for each Key.
+	// entries holds an *entry for each builtin.Key.
 	entries sync.Map
 
 	mu        sync.Mutex
@@ -41,13 +33,12 @@ type entry struct {
 	// left holds the holders whose claims this run has removed.
 	left sync.Map
 	// single says that a resource other than a bundle has applied it.
-	single atomic.Bool
-	// patches are the records of the patches that this run has applied. They belong to whoever has the turn.
+	single  atomic.Bool
 	patches []patch.Record
 }
 
 func (l *Ledger) entry(ref object.Ref) *entry {
-	stored, _ := l.entries.LoadOrStore(Key(ref), &entry{turn: make(chan struct{}, 1)})
+	stored, _ := l.entries.LoadOrStore(builtin.Key(ref), &entry{turn: make(chan struct{}, 1)})
 	found, _ := stored.(*entry)
 	return found
 }
@@ -60,6 +51,9 @@ func (l *Ledger) Written(ref object.Ref) bool { return l.entry(ref).written.Load
 
 // Created reports whether this run has made an object.
 func (l *Ledger) Created(ref object.Ref) bool { return l.entry(ref).created.Load() }
+
+// Patches returns the records of the patches that this run has applied to an object. The caller must have the object's turn.
+func (l *Ledger) Patches(ref object.Ref) *[]patch.Record { return &l.entry(ref).patches }
 
 func (e *entry) noteDeleted(live object.Object) { e.deleted.Store(&live) }
 

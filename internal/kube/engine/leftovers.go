@@ -9,15 +9,15 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
 )
 
 // writeIntent writes the object as it should be. If the server refuses that over leftovers, such as
 // a default of the old strategy or a probe's old handler, they are cleared in the same write.
 func (w *writer) writeIntent(ctx context.Context) (object.Object, error) {
-	pinned := w.pinned || w.intent.MergedLists || !w.intent.Plain
+	pinned := w.pinned || w.intent.MergesLists || w.intent.Direct
 	result, refusal := w.sendDirect(ctx, w.live, w.intent.Object, pinned)
 	if !cluster.IsInvalid(refusal) {
 		return result, refusal
@@ -31,7 +31,7 @@ func (w *writer) writeWithoutLeftovers(ctx context.Context, refusal error) (obje
 	if len(blocking) == 0 {
 		return nil, refusal
 	}
-	result, err := w.sendDirect(ctx, w.live, threeway.Without(w.intent.Object, blocking), true)
+	result, err := w.sendDirect(ctx, w.live, fields.Without(w.intent.Object, blocking), true)
 	if err != nil || w.options.dryRun {
 		return result, err
 	}
@@ -104,7 +104,7 @@ func (w *writer) fewest(ctx context.Context, certain, suspects []object.Path) []
 }
 
 func (w *writer) acceptedWithout(ctx context.Context, leftovers []object.Path) bool {
-	_, err := w.try(ctx, threeway.Without(w.intent.Object, leftovers))
+	_, err := w.try(ctx, fields.Without(w.intent.Object, leftovers))
 	return err == nil
 }
 

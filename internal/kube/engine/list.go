@@ -23,7 +23,7 @@ func (e *Engine) List(ctx context.Context, ref object.Ref, reach Reach, query cl
 		fail := func(err error) {
 			all := ref
 			all.Name = "*"
-			yield(nil, about(all, e.explainMissingKind(ctx, ref, err)))
+			yield(nil, cluster.About(all, e.cluster.ExplainMissingKind(ctx, ref, err)))
 		}
 		target, err := e.Locate(ctx, ref)
 		if err != nil {

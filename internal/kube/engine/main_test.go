@@ -15,6 +15,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
@@ -41,7 +42,7 @@ func setUp(t *testing.T) *fixture {
 	f := &fixture{Scope: kubetest.New(t)}
 	f.proxy = f.NewProxy()
 	client := kubetest.Must(cluster.New(f.RESTConfig(f.proxy.Address), cluster.DefaultRetryTimeout))(t)
-	f.engine = engine.New(client)
+	f.engine = engine.New(client, &engine.Ledger{}, nil)
 	return f
 }
 
@@ -75,7 +76,8 @@ func (f *fixture) configMap(data string) object.Object {
 func (f *fixture) apply(body object.Object, options engine.ApplyOptions) engine.Past {
 	f.T.Helper()
 	applied := kubetest.Must(f.engine.Apply(f.T.Context(), body, options))(f.T)
-	return engine.Past{UID: applied.Live.UID(), Method: options.Method, Body: body, Held: applied.Held}
+	held := fields.Pair(body, body, applied.Live, fields.Rules{Ignore: options.Ignore}).Held(applied.Live.UID())
+	return engine.Past{UID: applied.Live.UID(), Method: options.Method, Body: body, Held: held}
 }
 
 // onNth gives a fault to the nth request of a method from now on. The test fails if there is none.

@@ -8,9 +8,8 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
 )
 
 // Edit returns the object as it should be, given a copy of it as it is.
@@ -23,19 +22,11 @@ func (e *Engine) Modify(ctx context.Context, ref object.Ref, edit Edit) (object.
 
 // ModifyToward is Modify for an edit that follows a body. Leftovers in the spec that block the edit are cleared.
 func (e *Engine) ModifyToward(ctx context.Context, ref object.Ref, body object.Object, edit Edit) (result object.Object, err error) {
-	err = e.whilePending(ctx, ref, func(target cluster.Target) error {
-		attempt := func() error {
-			live, err := e.find(ctx, target)
-			if err != nil {
-				return err
-			}
-			if live == nil {
-				return ErrMissing
-			}
+	err = e.WhilePending(ctx, ref, func(target cluster.Target) error {
+		return e.rewriteWanted(ctx, target, e.Existent, func(live object.Object) (inTheWay bool, err error) {
 			result, err = e.modify(ctx, target, live, body, edit, false)
-			return err
-		}
-		return e.writeInTurn(ctx, target, func() (object.Object, error) { return nil, retryOnConflict(ctx, attempt) })
+			return false, err
+		})
 	})
 	return result, err
 }
@@ -47,7 +38,7 @@ func (e *Engine) PreviewModify(ctx context.Context, live object.Object, edit Edi
 		return err
 	}
 	_, err = e.modify(ctx, target, live, nil, edit, true)
-	return about(live.Ref(), err)
+	return cluster.About(live.Ref(), err)
 }
 
 func (e *Engine) modify(ctx context.Context, target cluster.Target, live, body object.Object, edit Edit, dryRun bool) (object.Object, error) {
@@ -56,8 +47,8 @@ func (e *Engine) modify(ctx context.Context, target cluster.Target, live, body o
 		return nil, err
 	}
 	putClaims(edited, claims.Of(live).JoinAsSingle())
-	notice.HideSecret(ctx, edited)
-	patch := mergePatch(live, edited, live)
+	fields.HideSecrets(ctx, edited)
+	patch := object.MergePatch(live, edited)
 	if len(patch) == 0 {
 		return live, nil
 	}
@@ -67,9 +58,9 @@ func (e *Engine) modify(ctx context.Context, target cluster.Target, live, body o
 	if body == nil || !cluster.IsInvalid(err) {
 		return result, err
 	}
-	leftovers := threeway.Merge(threeway.Input{Old: body, Desired: body, Live: edited, Manager: ClientSideManager}).Leftovers
+	leftovers := fields.Pair(body, body, edited, fields.Rules{Managers: e.Managers(fields.ClientSideManager)}).Merge(fields.Write{}).Leftovers
 	// Outside the spec, what the body lacks is data, such as a Secret's write-only values.
 	leftovers = slices.DeleteFunc(leftovers, func(path object.Path) bool { return !path.Within(object.Keys("spec")) })
-	w.intent = threeway.Intent{Object: edited, Leftovers: leftovers}
+	w.intent = fields.Intent{Object: edited, Leftovers: leftovers}
 	return w.writeWithoutLeftovers(ctx, err)
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -26,7 +26,7 @@ func TestModifyStartsOverIfSomeoneElseWroteFirst(t *testing.T) {
 func TestModifyWritesNothingForAMissingOrUnchangedObject(t *testing.T) {
 	f := setUp(t)
 	_, err := f.engine.Modify(t.Context(), f.Ref(subject), appendToKey)
-	wantError(t, err, engine.ErrMissing)
+	wantError(t, err, cluster.ErrMissing)
 	f.Create("someone", f.configMap("k: v"))
 	kubetest.Must(f.engine.Modify(t.Context(), f.Ref(subject), func(live object.Object) (object.Object, error) { return live, nil }))(t)
 	f.WroteNothing()

@@ -13,6 +13,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 )
 
 const finish = `{"data":{"state":"done"}}`
@@ -46,7 +47,7 @@ func TestWaitsShareOneWatchThatEndsWithTheLast(t *testing.T) {
 		reread.Add(1)
 		checks := 0
 		ended.Go(func() {
-			_, err := f.engine.Wait(t.Context(), live, func(current object.Object) ready.Status {
+			_, err := wait.On(f.engine).For(t.Context(), live, func(current object.Object) ready.Status {
 				checks++
 				if checks == 2 {
 					reread.Done()
@@ -102,7 +103,7 @@ func TestAWaitOutlastsAnyFaultOfItsWatch(t *testing.T) {
 			})
 			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 			defer cancel()
-			kubetest.Must(f.engine.Wait(ctx, live, saysDone))(t)
+			kubetest.Must(wait.On(f.engine).For(ctx, live, saysDone))(t)
 		})
 	}
 }

@@ -58,8 +58,8 @@ func withoutWriteTimes(request object.Object) object.Object {
 	return request
 }
 
-// patchPinned sends a patch that holds only for the reading of the object that it was worked out from.
-func (e *Engine) patchPinned(ctx context.Context, target cluster.Target, over object.Object, kind types.PatchType, patch object.Object, write cluster.Write) (object.Object, error) {
+// PatchPinned sends a patch that holds only for the reading of the object that it was worked out from.
+func (e *Engine) PatchPinned(ctx context.Context, target cluster.Target, over object.Object, kind types.PatchType, patch object.Object, write cluster.Write) (object.Object, error) {
 	return e.pinned(over, patch, func(version string) (object.Object, error) {
 		sent := maps.Clone(patch)
 		sent["metadata"] = object.CopyValue(patch["metadata"])

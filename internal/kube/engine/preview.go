@@ -9,15 +9,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // Preview returns what an apply would make of the live object, and changes nothing.
 // It needs the right to write and runs webhooks, so callers treat it as best effort.
 func (e *Engine) Preview(ctx context.Context, desired, live object.Object, options ApplyOptions) (object.Object, error) {
-	notice.HideSecret(ctx, desired)
+	fields.HideSecrets(ctx, desired)
 	target, err := e.Locate(ctx, desired.Ref())
 	if err != nil {
 		return nil, err
@@ -25,15 +24,15 @@ func (e *Engine) Preview(ctx context.Context, desired, live object.Object, optio
 	options.dryRun = true
 	options.Force = true
 	applied, err := e.applyTo(ctx, target, desired, live, options)
-	return applied.Live, about(target.Ref(), err)
+	return applied.Live, cluster.About(target.Ref(), err)
 }
 
 // CheckImmutable returns an ImmutableError if the server confirms that it cannot go from the old
 // body to the new one in place. The dry run is made only for a change to a field that is
 // known to be immutable, and any doubt counts as no.
 func (e *Engine) CheckImmutable(ctx context.Context, old, desired object.Object, dryRun func(live object.Object) error) error {
-	changes := drift.Diff(old.Sendable(), desired.Sendable())
-	if len(drift.MaybeImmutable(old, changes)) == 0 {
+	changes := fields.Diff(old.Sendable(), desired.Sendable())
+	if len(fields.MaybeImmutable(old, changes)) == 0 {
 		return nil
 	}
 	live, err := e.Get(ctx, desired.Ref())
@@ -45,12 +44,12 @@ func (e *Engine) CheckImmutable(ctx context.Context, old, desired object.Object,
 		return nil
 	}
 	var verdict *ImmutableError
-	suspects := drift.MaybeImmutable(live, changes)
+	suspects := fields.MaybeImmutable(live, changes)
 	for _, cause := range refusal.Causes() {
-		at := slices.IndexFunc(suspects, func(field drift.Immutable) bool { return refuses(cause, field.Path) })
+		at := slices.IndexFunc(suspects, func(field fields.Immutable) bool { return refuses(cause, field.Path) })
 		switch {
 		case at >= 0 && !suspects[at].Replaceable:
-			return about(live.Ref(), &ImmutableError{Path: changedWithin(changes, suspects[at].Path, cause.Field)})
+			return cluster.About(live.Ref(), &ImmutableError{Path: changedWithin(changes, suspects[at].Path, cause.Field)})
 		case at >= 0:
 			verdict = &ImmutableError{Path: suspects[at].Path, Replaceable: true}
 		case !saysImmutable(cause):
@@ -61,11 +60,11 @@ func (e *Engine) CheckImmutable(ctx context.Context, old, desired object.Object,
 	if verdict == nil {
 		return nil
 	}
-	return about(live.Ref(), verdict)
+	return cluster.About(live.Ref(), verdict)
 }
 
 // changedWithin narrows a refused field to the change that the user made in it.
-func changedWithin(changes []drift.Change, immutable object.Path, refused string) object.Path {
+func changedWithin(changes []fields.Change, immutable object.Path, refused string) object.Path {
 	if path, err := object.ParsePath(refused); err == nil && path.Within(immutable) {
 		immutable = path
 	}

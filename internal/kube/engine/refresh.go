@@ -5,56 +5,59 @@ import (
 	"fmt"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // Get reads an object from the server. It returns nil only when the object is definitely gone.
 func (e *Engine) Get(ctx context.Context, ref object.Ref) (object.Object, error) {
-	return e.call(ctx, ref, e.cluster.Get)
+	return e.Call(ctx, ref, e.cluster.Get)
 }
 
 // Require is Get for an object that must exist.
 func (e *Engine) Require(ctx context.Context, ref object.Ref) (object.Object, error) {
 	target, err := e.Locate(ctx, ref)
 	if err != nil {
-		return nil, about(ref, e.explainMissingKind(ctx, ref, err))
+		return nil, cluster.About(ref, e.cluster.ExplainMissingKind(ctx, ref, err))
 	}
-	ref = target.Ref()
+	live, err := e.Existent(ctx, target)
+	return live, cluster.About(target.Ref(), e.cluster.ExplainMissingKind(ctx, target.Ref(), err))
+}
+
+// Existent reads an object at a known place, or fails with cluster.ErrMissing.
+func (e *Engine) Existent(ctx context.Context, target cluster.Target) (object.Object, error) {
 	live, err := e.find(ctx, target)
-	if err != nil {
-		return nil, about(ref, e.explainMissingKind(ctx, ref, err))
+	if err == nil && live == nil {
+		return nil, cluster.ErrMissing
 	}
-	if live == nil {
-		return nil, about(ref, ErrMissing)
-	}
-	return live, nil
+	return live, err
 }
 
 // Refresh is Get for a plan, where one list may serve many reads.
 func (e *Engine) Refresh(ctx context.Context, ref object.Ref) (object.Object, error) {
-	return e.call(ctx, ref, e.cluster.Read)
+	return e.Call(ctx, ref, e.cluster.Read)
 }
 
 // Metadata is Get for an object's metadata alone.
 func (e *Engine) Metadata(ctx context.Context, ref object.Ref) (object.Object, error) {
-	return e.call(ctx, ref, e.cluster.GetMetadata)
+	return e.Call(ctx, ref, e.cluster.GetMetadata)
 }
 
 // verb is one request on one object.
 type verb func(context.Context, cluster.Target) (object.Object, error)
 
-// call runs a request on an object, through another version of its group if the named one is
+// Call runs a request on an object, through another version of its group if the named one is
 // not served. It returns nil if the object or its whole kind is gone.
-func (e *Engine) call(ctx context.Context, ref object.Ref, send verb) (object.Object, error) {
+func (e *Engine) Call(ctx context.Context, ref object.Ref, send verb) (object.Object, error) {
 	live, err := e.callNamedVersion(ctx, ref, send)
-	if lacksKind(err) {
+	if cluster.LacksKind(err) {
 		live, err = e.callServedVersion(ctx, ref, send)
 	}
 	if cluster.IsNotFound(err) {
 		return nil, nil
 	}
-	return live, about(ref, err)
+	return live, cluster.About(ref, err)
 }
 
 func (e *Engine) callNamedVersion(ctx context.Context, ref object.Ref, send verb) (object.Object, error) {
@@ -93,7 +96,7 @@ func (e *Engine) find(ctx context.Context, target cluster.Target) (object.Object
 		return nil, nil
 	}
 	// A refusal of the write that follows may quote the stored object.
-	notice.HideSecret(ctx, live)
+	fields.HideSecrets(ctx, live)
 	return live, err
 }
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 )
 
@@ -44,7 +44,7 @@ func TestGetReachesAnObjectWhoseVersionIsNoLongerServed(t *testing.T) {
 func TestRequireSaysWhatIsMissing(t *testing.T) {
 	f := setUp(t)
 	_, err := f.engine.Require(t.Context(), f.Ref(subject))
-	wantError(t, err, engine.ErrMissing)
+	wantError(t, err, cluster.ErrMissing)
 	_, err = f.engine.Require(t.Context(), f.Ref("v1 ConfigMop a"))
 	wantMessage(t, err, "nearest served: ConfigMap in v1")
 	created := f.Create("someone", f.configMap("k: v"))

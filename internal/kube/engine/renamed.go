@@ -3,14 +3,11 @@ package engine
 import (
 	"context"
 	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/owners"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
 )
 
 // An edit may change apiVersion and also drop a field that the new version names otherwise. No comparison of
@@ -33,35 +30,34 @@ func (w *writer) dropRenamed(ctx context.Context) error {
 	var paths []object.Path
 	for _, suspect := range w.suspects() {
 		// The edit itself stays out of the dry run, since it would end claims too.
-		without, err := w.try(ctx, threeway.Without(w.live, []object.Path{suspect.path}))
+		without, err := w.try(ctx, fields.Without(w.live, []object.Path{suspect.path}))
 		if unlessRefused(err) != nil {
 			return err
 		}
 		if err != nil || w.claimedOfOld(without) == w.claimedOfOld(w.live) {
 			continue
 		}
-		controller := w.dispossessed(w.live, without)
-		if controller != "" {
-			w.intent.Kept = append(w.intent.Kept, threeway.Owned{Path: suspect.path, Manager: controller})
+		if owner, found := w.dispossessed(without); found {
+			w.intent.Stayed = append(w.intent.Stayed, fields.Change{Path: suspect.path, Owner: owner})
 			continue
 		}
 		w.renamed = append(w.renamed, suspect)
 		paths = append(paths, suspect.path)
 	}
 	if len(paths) > 0 {
-		w.intent.Object = threeway.Without(w.intent.Object, paths)
-		w.intent.Plain = false
+		w.intent.Object = fields.Without(w.intent.Object, paths)
+		w.intent.Direct = true
 	}
 	return nil
 }
 
 func (w *writer) mayHaveRenamed() bool {
-	oldVersion := w.edit.Old.String("apiVersion")
+	oldVersion := w.last.String("apiVersion")
 	if oldVersion == "" || oldVersion == w.target.APIVersion {
 		return false
 	}
-	isAbsent := func(change drift.Change) bool { return change.Old == nil }
-	return slices.ContainsFunc(drift.Compare(w.edit.Old, w.live, nil), isAbsent)
+	isAbsent := func(change fields.Change) bool { return change.Old == nil }
+	return slices.ContainsFunc(fields.Pair(nil, w.last, w.live, fields.Rules{}).Drift(), isAbsent)
 }
 
 // suspects returns the values that the body does not set, and that the edit leaves in their place.
@@ -77,7 +73,7 @@ func (w *writer) suspects() []renamedField {
 	for _, path := range paths {
 		value, _ := w.live.At(path)
 		intended, _ := w.intent.Object.At(path)
-		if value != nil && reflect.DeepEqual(value, intended) {
+		if value != nil && object.Equal(value, intended) {
 			suspects = append(suspects, renamedField{path: path, value: value})
 		}
 	}
@@ -86,25 +82,32 @@ func (w *writer) suspects() []renamedField {
 
 // claimedOfOld counts the values of the old body that somebody still owns in an object.
 func (w *writer) claimedOfOld(o object.Object) int {
-	return owners.Of(o, w.edit.Manager).Count(map[string]any(w.edit.Old))
+	return countClaimed(fields.LayoutOf(w.last.Ref(), fields.EntriesOf(o, fields.Managers{})), map[string]any(w.last))
 }
 
-// dispossessed returns a controller that owns less in the second object than in the first, or "".
-func (w *writer) dispossessed(before, after object.Object) string {
-	for _, entry := range before.Maps("metadata", "managedFields") {
-		manager := entry.String("manager")
+func countClaimed(at fields.Layout, value any) int {
+	count := min(len(at.Owners.Itself()), 1)
+	mapping, _ := value.(map[string]any)
+	for key, field := range mapping {
+		count += countClaimed(at.Key(key), field)
+	}
+	items, _ := value.([]any)
+	for _, item := range items {
+		count += countClaimed(at.List().Item(item), item)
+	}
+	return count
+}
+
+// dispossessed returns a controller that owns less in another version of the live object.
+func (w *writer) dispossessed(after object.Object) (fields.Owner, bool) {
+	later := fields.EntriesOf(after, w.rules.Managers)
+	for _, entry := range fields.EntriesOf(w.live, w.rules.Managers) {
 		// A controller's status may change at any time.
-		if entry.String("subresource") != "" || owners.ClassOf(manager, "", w.edit.Manager) != owners.Controller {
-			continue
-		}
-		unchanged := slices.ContainsFunc(after.Maps("metadata", "managedFields"), func(later object.Object) bool {
-			return later.String("manager") == manager && reflect.DeepEqual(later["fieldsV1"], entry["fieldsV1"])
-		})
-		if !unchanged {
-			return manager
+		if entry.Subresource == "" && entry.Class.NeedsForce() && later.Lacks(entry) {
+			return fields.Owner{Manager: entry.Manager, Class: entry.Class}, true
 		}
 	}
-	return ""
+	return fields.Owner{}, false
 }
 
 // withoutRenamed returns an object without those of the renamed fields that a server-side apply has left in it.
@@ -112,14 +115,14 @@ func (w *writer) withoutRenamed(o object.Object) object.Object {
 	var left []object.Path
 	for _, field := range w.renamed {
 		value, _ := o.At(field.path)
-		if reflect.DeepEqual(value, field.value) {
+		if object.Equal(value, field.value) {
 			left = append(left, field.path)
 		}
 	}
 	if len(left) == 0 {
 		return o
 	}
-	return threeway.Without(o, left)
+	return fields.Without(o, left)
 }
 
 // unlessRefused drops the error of a dry run that the server or a webhook refused: that is an answer, and no fault.

@@ -10,6 +10,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 )
 
 // OnlyImmutable reports whether the server refused a write for immutable fields, and for nothing else.
@@ -35,20 +36,15 @@ func (e *Engine) MakeWay(ctx context.Context, desired object.Object, options App
 	}
 	var live object.Object
 	var cleared bool
-	err = e.ledger.inTurn(ctx, target.Ref(), func() error {
-		return retryOnConflict(ctx, func() (err error) {
-			live, err = e.find(ctx, target)
-			if err != nil {
-				return err
-			}
-			cleared, err = e.deleteToReplace(ctx, target, desired, live, options)
-			return err
-		})
+	err = e.Rewrite(ctx, target, e.find, func(found object.Object) (err error) {
+		live = found
+		cleared, err = e.deleteToReplace(ctx, target, desired, live, options)
+		return err
 	})
 	if err != nil || !cleared || live == nil {
-		return cleared, about(target.Ref(), err)
+		return cleared, cluster.About(target.Ref(), err)
 	}
-	return true, e.waitGone(ctx, target.Ref(), live)
+	return true, wait.On(e).Gone(ctx, target.Ref(), live)
 }
 
 func (e *Engine) deleteToReplace(ctx context.Context, target cluster.Target, desired, live object.Object, options ApplyOptions) (bool, error) {

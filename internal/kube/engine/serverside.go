@@ -2,20 +2,21 @@ package engine
 
 import (
 	"context"
-	"maps"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/owners"
 )
 
 // updateServerSide applies, takes the fields that it may, and verifies the result.
 func (w *writer) updateServerSide(ctx context.Context) (object.Object, error) {
-	if w.options.dryRun && !w.intent.Plain {
+	if w.options.dryRun && w.intent.Direct {
 		// A dry run cannot be corrected afterwards.
 		return w.writeIntent(ctx)
 	}
@@ -25,17 +26,17 @@ func (w *writer) updateServerSide(ctx context.Context) (object.Object, error) {
 		w.pinned = true
 		result, err = w.sendApply(ctx, w.live, true)
 	}
-	if cluster.IsInvalid(err) || hasDuplicateKeys(err) {
+	if cluster.IsInvalid(err) || cluster.HasDuplicateKeys(err) {
 		return w.applyDirectly(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
 	result, err = w.verify(ctx, result)
-	if err != nil || !w.options.Past.Adopted || w.options.dryRun {
-		return result, err
+	if err != nil {
+		return nil, err
 	}
-	return w.engine.takeSoleOwnership(ctx, w.target, result, w.options.Manager)
+	return w.takeSoleOwnership(ctx, result)
 }
 
 // noVersion is a resourceVersion that no object has. The server ignores it when an apply creates
@@ -52,7 +53,7 @@ func (w *writer) sendApply(ctx context.Context, over object.Object, force bool) 
 	body := withSharedMaps(w.desired, over)
 	pinned := w.pinned && !w.options.dryRun
 	if pinned && over != nil {
-		return w.engine.patchPinned(ctx, w.target, over, types.ApplyPatchType, body, write)
+		return w.engine.PatchPinned(ctx, w.target, over, types.ApplyPatchType, body, write)
 	}
 	if pinned {
 		body.Set(noVersion, "metadata", "resourceVersion")
@@ -80,7 +81,11 @@ func (w *writer) mayTake(conflict error) bool {
 		if isMark(causes[i].Field) || w.setsNothingAt(causes[i].Field) {
 			continue
 		}
-		if owners.ClassOf(manager, "", w.options.Manager) == owners.Controller || !w.shown() {
+		class := w.rules.ClassOf(claims.Of(w.live), manager, "")
+		// An atomic value that was merged keeps all that its owner has put into it.
+		losesValue := func(taken fields.Change) bool { return taken.Owner.Manager == manager }
+		losesNothing := slices.Contains(w.intent.Joined, manager) && !slices.ContainsFunc(w.intent.Taken, losesValue)
+		if class.NeedsForce() && !losesNothing || !w.shown() {
 			return false
 		}
 	}
@@ -114,14 +119,7 @@ func (w *writer) applyDirectly(ctx context.Context) (object.Object, error) {
 		notice.Log(ctx, "INFO", "%s: its fields are not recorded as applied: %s", w.target.Ref(), err)
 		return result, nil
 	}
-	return w.engine.takeSoleOwnership(ctx, w.target, recorded, w.options.Manager)
-}
-
-// hasDuplicateKeys recognises a list in which two items have one key, such as a variable that is set
-// twice. Kubernetes stores such a list, but refuses to apply it:
-// https://github.com/kubernetes/kubernetes/issues/113482
-func hasDuplicateKeys(err error) bool {
-	return strings.Contains(cluster.StatusOf(err).Message, "duplicate entries for key")
+	return w.takeSoleOwnership(ctx, recorded)
 }
 
 // withSharedMaps returns a copy of the body with an empty map for each shared one that it lacks
@@ -129,22 +127,13 @@ func hasDuplicateKeys(err error) bool {
 // the whole map, and with it what admission added or what was applied as stringData.
 func withSharedMaps(desired, live object.Object) object.Object {
 	desired = desired.Copy()
-	for _, keys := range [][]string{{"data"}, {"metadata", "labels"}, {"metadata", "annotations"}} {
-		if desired.Field(keys...) == nil && hasUnownedKey(live, keys) {
-			desired.Set(map[string]any{}, keys...)
+	root := fields.LayoutFor(live, fields.Managers{})
+	for _, keys := range fields.SharedMaps {
+		for key := range live.Map(keys...) {
+			if desired.Field(keys...) == nil && len(root.Key(keys...).Key(key).Owners) == 0 {
+				desired.Set(map[string]any{}, keys...)
+			}
 		}
 	}
 	return desired
-}
-
-func hasUnownedKey(live object.Object, keys []string) bool {
-	unowned := maps.Clone(live.Map(keys...))
-	for _, entry := range live.Maps("metadata", "managedFields") {
-		owned := entry.Map("fieldsV1")
-		for _, key := range keys {
-			owned = owned.Map("f:" + key)
-		}
-		maps.DeleteFunc(unowned, func(key string, _ any) bool { return owned["f:"+key] != nil })
-	}
-	return len(unowned) > 0
 }

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
@@ -27,11 +28,11 @@ func (e *Engine) CheckSuccessor(ctx context.Context, desired object.Object, pred
 	if err != nil {
 		return err
 	}
-	body := bodyFor(desired, target).Copy()
+	body := BodyFor(desired, target).Copy()
 	for _, predecessor := range predecessors {
 		dropAllocations(body, predecessor)
 	}
-	_, err = e.cluster.Create(ctx, target, body, cluster.Write{Manager: ClientSideManager, DryRun: true})
+	_, err = e.cluster.Create(ctx, target, body, cluster.Write{Manager: fields.ClientSideManager, DryRun: true})
 	inTheWay := func(predecessor object.Object) bool { return namesAsHolder(err, predecessor) || mayFitQuotaLater(err) }
 	if err == nil || cluster.IsAlreadyExists(err) || slices.ContainsFunc(predecessors, inTheWay) {
 		return nil
@@ -39,18 +40,18 @@ func (e *Engine) CheckSuccessor(ctx context.Context, desired object.Object, pred
 	if _, refused := errors.AsType[*cluster.StatusError](err); refused {
 		err = fmt.Errorf("the server would not create it anew, so nothing was deleted for it: %w", err)
 	}
-	return about(target.Ref(), err)
+	return cluster.About(target.Ref(), err)
 }
 
 // CheckReplacement is CheckSuccessor for a plan that deletes the object of a body's name.
 // It fails only on a verdict that will still hold at the apply.
 func (e *Engine) CheckReplacement(ctx context.Context, desired object.Object) error {
-	notice.HideSecret(ctx, desired)
+	fields.HideSecrets(ctx, desired)
 	live, err := e.Get(ctx, desired.Ref())
 	if err != nil || live == nil {
 		return nil //nolint:nilerr // The apply meets the same fault before it deletes.
 	}
-	notice.HideSecret(ctx, live)
+	fields.HideSecrets(ctx, live)
 	err = e.CheckSuccessor(ctx, desired, live)
 	refusal := cluster.StatusOf(err)
 	switch {
@@ -78,7 +79,7 @@ func (e *Engine) mayWrite(ctx context.Context, live object.Object) bool {
 	if err != nil {
 		return false
 	}
-	_, err = e.cluster.Patch(ctx, target, types.MergePatchType, []byte("{}"), cluster.Write{Manager: ClientSideManager, DryRun: true})
+	_, err = e.cluster.Patch(ctx, target, types.MergePatchType, []byte("{}"), cluster.Write{Manager: fields.ClientSideManager, DryRun: true})
 	return err == nil
 }
 
@@ -126,7 +127,7 @@ func canPutBack(o object.Object) bool { return !Irreplaceable(o) && o.Ref().Grou
 func (e *Engine) PutBack(ctx context.Context, ref object.Ref) object.Object {
 	if ctx.Err() != nil {
 		var cancel context.CancelFunc
-		ctx, cancel = CleanupContext(ctx)
+		ctx, cancel = cluster.CleanupContext(ctx)
 		defer cancel()
 	}
 	deleted := e.ledger.deleted(ref)
@@ -155,8 +156,8 @@ func (e *Engine) PutBack(ctx context.Context, ref object.Ref) object.Object {
 func (e *Engine) restoreOwners(ctx context.Context, restored, deleted object.Object) object.Object {
 	owners := object.Object{}
 	owners.Set(deleted.List("metadata", "managedFields"), "metadata", "managedFields")
-	result, err := e.call(ctx, restored.Ref(), func(ctx context.Context, target cluster.Target) (object.Object, error) {
-		return e.cluster.Patch(ctx, target, types.MergePatchType, object.JSON(owners), cluster.Write{Manager: ClientSideManager})
+	result, err := e.Call(ctx, restored.Ref(), func(ctx context.Context, target cluster.Target) (object.Object, error) {
+		return e.cluster.Patch(ctx, target, types.MergePatchType, object.JSON(owners), cluster.Write{Manager: fields.ClientSideManager})
 	})
 	if err != nil || result == nil {
 		return restored

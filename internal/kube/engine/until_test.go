@@ -17,6 +17,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 )
 
 var (
@@ -31,16 +32,16 @@ func (f *fixture) reconnect(retryTimeout time.Duration) {
 	f.engine = engine.New(kubetest.Must(cluster.New(f.RESTConfig(f.proxy.Address), retryTimeout))(f.T))
 }
 
-func (f *fixture) until(limit time.Duration, selection engine.Selection, goal ready.Goal) ([]object.Object, error) {
+func (f *fixture) until(limit time.Duration, selection wait.Selection, goal ready.Goal) ([]object.Object, error) {
 	ctx, cancel := context.WithTimeout(f.T.Context(), limit)
 	defer cancel()
-	return f.engine.Until(ctx, selection, goal)
+	return wait.On(f.engine).Until(ctx, selection, goal)
 }
 
 // untilSubject waits for the subject, and must succeed. The limit only keeps a broken test from hanging.
 func (f *fixture) untilSubject(goal ready.Goal) []object.Object {
 	f.T.Helper()
-	return kubetest.Must(f.until(time.Minute, engine.Selection{Ref: f.Ref(subject)}, goal))(f.T)
+	return kubetest.Must(f.until(time.Minute, wait.Selection{Ref: f.Ref(subject)}, goal))(f.T)
 }
 
 // restrictTo makes the engine a user who has only these verbs on the namespace's ConfigMaps.
@@ -130,7 +131,7 @@ func TestUntilDoesNotSpinOnAWatchThatAlwaysCloses(t *testing.T) {
 		}
 		return nil
 	})
-	_, err := f.until(time.Second, engine.Selection{Ref: f.Ref(subject)}, isUp)
+	_, err := f.until(time.Second, wait.Selection{Ref: f.Ref(subject)}, isUp)
 	wantMessage(t, err, "not ready after")
 	if count := len(f.Requests()); count > 5 {
 		t.Fatalf("made %d lists", count)
@@ -148,7 +149,7 @@ func TestUntilTakesOnlyADefiniteAnswerForGone(t *testing.T) {
 				}
 				return nil
 			})
-			_, err := f.until(time.Second, engine.Selection{Ref: f.Ref(subject)}, isGone)
+			_, err := f.until(time.Second, wait.Selection{Ref: f.Ref(subject)}, isGone)
 			wantMessage(t, err, "nothing could be read")
 			wantMessage(t, err, http.StatusText(code))
 		})
@@ -170,7 +171,7 @@ func TestUntilOutlastsAnOutageButNotARefusal(t *testing.T) {
 
 	f.Become(f.Cluster.NewUser())
 	f.reconnect(time.Second)
-	if _, err := f.until(time.Minute, engine.Selection{Ref: f.Ref(subject)}, isGone); !cluster.IsForbidden(err) {
+	if _, err := f.until(time.Minute, wait.Selection{Ref: f.Ref(subject)}, isGone); !cluster.IsForbidden(err) {
 		t.Fatalf("got %v, not the refusal", err)
 	}
 }
@@ -182,9 +183,9 @@ func TestUntilCountsATerminatingObjectOnlyForDeletion(t *testing.T) {
 	f.Create("someone", body)
 	target := kubetest.Must(f.engine.Locate(t.Context(), f.Ref(subject)))(t)
 	kubetest.Must(f.engine.Cluster().Delete(t.Context(), target, metav1.DeleteOptions{}))(t)
-	_, err := f.until(time.Second, engine.Selection{Ref: f.Ref(subject)}, isUp)
+	_, err := f.until(time.Second, wait.Selection{Ref: f.Ref(subject)}, isUp)
 	wantMessage(t, err, "not counting 1 being deleted")
-	_, err = f.until(time.Second, engine.Selection{Ref: f.Ref(subject)}, isGone)
+	_, err = f.until(time.Second, wait.Selection{Ref: f.Ref(subject)}, isGone)
 	wantMessage(t, err, "held by the finalizer example.com/hold")
 
 	f.Requests()
@@ -198,7 +199,7 @@ func TestUntilWithoutANamespace(t *testing.T) {
 	kind := object.Ref{APIVersion: "v1", Kind: "ConfigMap"}
 	named := kind
 	named.Name = "a,b=c&d?"
-	for _, selection := range []engine.Selection{{Ref: named}, {Ref: kind, Labels: "nobody=has-this"}} {
+	for _, selection := range []wait.Selection{{Ref: named}, {Ref: kind, Labels: "nobody=has-this"}} {
 		kubetest.Must(f.until(time.Minute, selection, isGone))(t)
 	}
 	var got []string

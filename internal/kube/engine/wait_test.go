@@ -8,9 +8,9 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 )
 
 func saysDone(live object.Object) ready.Status {
@@ -24,9 +24,9 @@ func saysDone(live object.Object) ready.Status {
 	}
 }
 
-func wantEnding(t *testing.T, err error, want engine.Ending) {
+func wantEnding(t *testing.T, err error, want wait.Ending) {
 	t.Helper()
-	failure, ok := errors.AsType[*engine.WaitError](err)
+	failure, ok := errors.AsType[*wait.Error](err)
 	if !ok || failure.Ending != want {
 		t.Fatalf("got %v, not the ending %d", err, want)
 	}
@@ -36,10 +36,10 @@ func TestWaitReadsUntilTheCheckPasses(t *testing.T) {
 	f := setUp(t)
 	live := f.Create("someone", f.configMap("state: starting"))
 	f.onNth(2, http.MethodGet, f.patchFirst(`{"data":{"state":"done"}}`))
-	live = kubetest.Must(f.engine.Wait(t.Context(), live, saysDone))(t)
+	live = kubetest.Must(wait.On(f.engine).For(t.Context(), live, saysDone))(t)
 	f.wantVerbs("get", "watch", "get")
 	// The last reading is returned, and an object that is ready costs no request.
-	kubetest.Must(f.engine.Wait(t.Context(), live, saysDone))(t)
+	kubetest.Must(wait.On(f.engine).For(t.Context(), live, saysDone))(t)
 	f.wantVerbs()
 }
 
@@ -49,23 +49,23 @@ func TestWaitSaysHowItEnded(t *testing.T) {
 
 	interrupted, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := f.engine.Wait(interrupted, live, saysDone)
-	wantEnding(t, err, engine.Interrupted)
+	_, err := wait.On(f.engine).For(interrupted, live, saysDone)
+	wantEnding(t, err, wait.Interrupted)
 	f.wantVerbs()
 
 	expired, cancel := context.WithTimeout(t.Context(), 0)
 	defer cancel()
-	_, err = f.engine.Wait(expired, live, saysDone)
-	wantEnding(t, err, engine.TimedOut)
+	_, err = wait.On(f.engine).For(expired, live, saysDone)
+	wantEnding(t, err, wait.TimedOut)
 	wantMessage(t, err, "it is starting")
 
 	f.Edit(subject, `{"data":{"state":"broken"}}`)
-	_, err = f.engine.Wait(t.Context(), live, saysDone)
-	wantEnding(t, err, engine.Hopeless)
+	_, err = wait.On(f.engine).For(t.Context(), live, saysDone)
+	wantEnding(t, err, wait.Hopeless)
 
 	f.Delete(subject)
-	last, err := f.engine.Wait(t.Context(), live, saysDone)
-	wantEnding(t, err, engine.Deleted)
+	last, err := wait.On(f.engine).For(t.Context(), live, saysDone)
+	wantEnding(t, err, wait.Deleted)
 	if last.UID() != live.UID() {
 		t.Fatalf("the last reading is %v", last)
 	}
@@ -75,7 +75,7 @@ func TestWaitReportsARefusedRead(t *testing.T) {
 	f := setUp(t)
 	live := f.Create("someone", f.configMap("state: starting"))
 	f.onNth(1, http.MethodGet, testcluster.Refuse(http.StatusForbidden, ""))
-	_, err := f.engine.Wait(t.Context(), live, saysDone)
+	_, err := wait.On(f.engine).For(t.Context(), live, saysDone)
 	wantMessage(t, err, "403")
 }
 
@@ -88,7 +88,7 @@ func TestATimeoutNamesThePodAndTheEventBehindIt(t *testing.T) {
 	f.Create("someone", f.body("v1 Event", `type: Warning, reason: Full, message: No room., involvedObject: {namespace: "@ns", uid: `+live.UID()+"}"))
 	expired, cancel := context.WithTimeout(t.Context(), 0)
 	defer cancel()
-	_, err := f.engine.Wait(expired, live, saysDone)
+	_, err := wait.On(f.engine).For(expired, live, saysDone)
 	wantMessage(t, err, `Pod a cannot pull "missing"`)
 	wantMessage(t, err, "Event Full: No room")
 }
@@ -96,7 +96,7 @@ func TestATimeoutNamesThePodAndTheEventBehindIt(t *testing.T) {
 func TestWaitForWaitsForAnObjectToAppear(t *testing.T) {
 	f := setUp(t)
 	f.onNth(3, http.MethodGet, f.createFirst(f.configMap("state: done"), nil))
-	live := kubetest.Must(f.engine.WaitFor(t.Context(), f.Ref(subject), saysDone))(t)
+	live := kubetest.Must(wait.On(f.engine).ForName(t.Context(), f.Ref(subject), saysDone))(t)
 	if live.UID() != f.UID(subject) {
 		t.Fatalf("got %v", live)
 	}

@@ -2,14 +2,13 @@ package engine
 
 import (
 	"context"
-	"reflect"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
 )
 
 // writer makes one attempt at an apply, from one reading of the object. It applies in the
@@ -26,13 +25,19 @@ type writer struct {
 	// shared says that another resource applies the object too, perhaps under the same manager.
 	shared bool
 
-	// edit and intent say what an existing object should become.
-	edit   threeway.Input
-	intent threeway.Intent
+	// former lists more managers whose fields become ours.
+	former []string
+
+	// last is the last body, or nil. With the rules, it leads to the intent.
+	last   object.Object
+	rules  fields.Rules
+	intent fields.Intent
 	// renamed lists what has left the body together with its apiVersion.
 	renamed []renamedField
 	// shown reports whether the plan showed all that the write undoes.
 	shown func() bool
+	// unshown says that an addition stays only since the plan did not.
+	unshown bool
 }
 
 func (w *writer) run(ctx context.Context) (object.Object, error) {
@@ -57,50 +62,56 @@ func (w *writer) run(ctx context.Context) (object.Object, error) {
 
 func (w *writer) create(ctx context.Context) (object.Object, error) {
 	if !w.options.ServerSide {
-		return w.engine.cluster.Create(ctx, w.target, annotated(w.desired, nil), w.options.write())
+		return w.engine.cluster.Create(ctx, w.target, withRecord(w.desired, recordOf(w.desired, nil)), w.options.write())
 	}
 	result, err := w.sendApply(ctx, nil, w.options.Force)
-	if hasDuplicateKeys(err) {
+	if cluster.HasDuplicateKeys(err) {
 		return w.engine.cluster.Create(ctx, w.target, w.desired, w.options.write())
 	}
 	return result, err
 }
 
-// prepare works out what the object should become.
+// prepare works out what the object should become, and has its owners match that.
 func (w *writer) prepare(ctx context.Context) error {
 	past := w.options.Past
-	manager := w.options.FieldManager()
 	read := w.live
 	w.shown = sync.OnceValue(func() bool { return past.Adopted || past.Shown != nil && past.Shown(read) })
-	old := lastBody(w.desired, read, past)
-	err := w.prepareOwners(ctx)
+	w.rules = fields.Rules{Managers: w.engine.Managers(w.options.FieldManager()), Ignore: w.options.Ignore, Computed: w.options.Computed}
+	write := fields.Write{ServerSide: w.options.ServerSide, Force: w.options.Force, Adopts: past.Adopted, Removes: w.removes}
+	w.last = past.Body
+	if w.last == nil && !past.Adopted {
+		w.last = RecordedBody(read, past.Method)
+		write.Unchanged = func(n *fields.Node) bool { return past.Held.Unchanged(past.UID, n) }
+	}
+
+	next := w.withFormerFields(read)
+	pair := fields.Pair(w.last, w.desired, next, w.rules)
+	w.intent = pair.Merge(write)
+	w.desired = w.intent.Body
+	// An ignored field may change at any time. Computed ones are on by default, and must not cost an apply its retries on a busy object.
+	w.pinned = w.pinned || w.intent.Carries || !w.options.Computed && len(pair.Held("")) > 0
+
+	err := w.changeOwners(ctx, w.withSpared(next))
 	if err != nil {
 		return err
 	}
-	w.desired = threeway.Align(w.desired, w.live, manager, nil).Desired
+	w.intent.Object = withOwnersOf(w.intent.Object, w.live)
 	if !w.options.ServerSide {
-		w.desired = annotated(w.desired, w.live)
-		old = withOwnAnnotations(old, w.live)
-	}
-	w.edit = threeway.Input{
-		Old:        old,
-		Desired:    w.desired,
-		Live:       w.live,
-		Adopted:    past.Adopted,
-		Manager:    manager,
-		ServerSide: w.options.ServerSide,
-		Force:      w.options.Force,
-		Ignore:     w.options.Ignore,
-	}
-	if !past.Adopted && past.Unwanted != nil {
-		w.edit.Unwanted = func(extra threeway.Extra) bool { return past.Unwanted(extra) && w.shown() }
-	}
-	w.intent = threeway.Merge(w.edit)
-	err = w.spareStrays(ctx)
-	if err != nil {
-		return err
+		record := recordOf(w.desired, w.live)
+		w.desired = withRecord(w.desired, record)
+		w.intent.Object = withRecord(w.intent.Object, record)
 	}
 	return w.dropRenamed(ctx)
+}
+
+// removes reports whether an addition goes with this write.
+func (w *writer) removes(addition fields.Change) bool {
+	past := w.options.Past
+	if past.Adopted || past.Unwanted == nil || !past.Unwanted(addition) {
+		return false
+	}
+	w.unshown = !w.shown()
+	return w.shown()
 }
 
 // verify compares the result of an ordinary apply with the intent, and corrects it once.
@@ -110,24 +121,8 @@ func (w *writer) verify(ctx context.Context, result object.Object) (object.Objec
 	if w.options.dryRun {
 		return result, nil
 	}
-	check := w.edit
-	check.Written = true
-	check.Removed = w.intent.Plain
-	check.Live = result
-	err := retryOnConflict(ctx, func() (err error) {
-		if check.Live == nil {
-			check.Live, err = w.engine.Require(ctx, w.target.Ref())
-		}
-		if err != nil {
-			return err
-		}
-		result = check.Live
-		wanted := w.withoutRenamed(threeway.Merge(check).Object)
-		if reflect.DeepEqual(wanted, result) {
-			return nil
-		}
-		check.Live = nil
-		result, err = w.sendDirect(ctx, result, wanted, true)
+	err := w.engine.untilCurrent(ctx, w.target, w.engine.startingWith(result), func(live object.Object) (err error) {
+		result, err = w.sendDirect(ctx, live, w.withoutRenamed(w.intent.Correction(live)), true)
 		return err
 	})
 	if err != nil {
@@ -139,7 +134,7 @@ func (w *writer) verify(ctx context.Context, result object.Object) (object.Objec
 
 // sendDirect turns one version of the object into another, by a patch that the server does not interpret.
 func (w *writer) sendDirect(ctx context.Context, from, to object.Object, pinned bool) (object.Object, error) {
-	return w.sendPatch(ctx, from, types.MergePatchType, mergePatch(from, to, from), pinned)
+	return w.sendPatch(ctx, from, types.MergePatchType, object.MergePatch(from, to), pinned)
 }
 
 func (w *writer) sendPatch(ctx context.Context, from object.Object, kind types.PatchType, patch object.Object, pinned bool) (object.Object, error) {
@@ -147,7 +142,7 @@ func (w *writer) sendPatch(ctx context.Context, from object.Object, kind types.P
 		return from, nil
 	}
 	if pinned && !w.options.dryRun {
-		return w.engine.patchPinned(ctx, w.target, from, kind, patch, w.options.write())
+		return w.engine.PatchPinned(ctx, w.target, from, kind, patch, w.options.write())
 	}
 	return w.engine.cluster.Patch(ctx, w.target, kind, object.JSON(patch), w.options.write())
 }

@@ -6,9 +6,6 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
-// HideSecret hides the values of an object if it is a Secret, and keeps its names readable.
-func HideSecret(ctx context.Context, o object.Object) { HideIn(ctx, o, o.SecretValues()) }
-
 // HideIn hides some values of an object, and keeps its names readable: a Secret called
 // postgres-login may well hold the value postgres.
 func HideIn(ctx context.Context, o object.Object, values []string) {

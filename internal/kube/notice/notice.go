@@ -31,8 +31,7 @@ type Board struct {
 	// hidden holds the values to hide, and pending those of them that no message has needed yet.
 	hidden  map[string]bool
 	pending []string
-	// The spellings of the others are hidden anywhere, or only as words.
-	anywhere, words index
+	secrets Secrets
 	// names stay readable, even if a secret is a part of one.
 	names index
 }

@@ -13,7 +13,7 @@ var (
 	port = regexp.MustCompile(`^\d{1,5}[/?#]`)
 	// parameter matches a password among a URL's parameters, as JDBC drivers take it.
 	parameter = regexp.MustCompile(`(?i)^[^\s"]*?[?&;](?:password|pwd)=([^\s"&;]+)`)
-	masked    = regexp.MustCompile(`(?i)://[^\s"]*(:|password=|pwd=)` + regexp.QuoteMeta(Hidden))
+	masked    = regexp.MustCompile(`(?m)(^|["'=:]|\\n)\s*` + regexp.QuoteMeta(Hidden))
 )
 
 // WithoutPasswords replaces the password of each URL in a text.
@@ -51,7 +51,7 @@ func withoutUserPassword(text string) string {
 	return text[:from] + Hidden + text[to:]
 }
 
-// HasMaskedPassword reports whether a text holds a URL as WithoutPasswords leaves it.
-func HasMaskedPassword(text string) bool {
+// HasMaskedValue reports whether a text has the stand-in where a mask would have put it: as a whole value or line, or after a name.
+func HasMaskedValue(text string) bool {
 	return strings.Contains(text, Hidden) && masked.MatchString(text)
 }

@@ -28,9 +28,10 @@ type span struct{ from, to int }
 func (b *Board) Scrub(text string) string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.indexPending()
-	words := slices.DeleteFunc(b.words.find(text), func(s span) bool { return s.isJoined(text) })
-	found := append(b.anywhere.find(text), words...)
+	// Each value is spelt once, however many messages follow.
+	b.secrets.add(b.pending)
+	b.pending = nil
+	found := b.secrets.find(text)
 	if len(found) > 0 {
 		b.names.add(Hidden)
 		found = outside(found, b.names.find(text), len(text))
@@ -38,22 +39,47 @@ func (b *Board) Scrub(text string) string {
 	return WithoutPasswords(replace(text, found))
 }
 
-// indexPending spells each value once, however many messages follow.
-func (b *Board) indexPending() {
-	for _, value := range b.pending {
+// Secrets finds hidden values in a text: the long ones anywhere, and the others only as words.
+type Secrets struct{ anywhere, words index }
+
+// NewSecrets returns an index of some values. It is safe for concurrent use.
+func NewSecrets(values []string) *Secrets {
+	s := &Secrets{}
+	s.add(slices.DeleteFunc(values, func(value string) bool { return value == "" || value == Hidden }))
+	return s
+}
+
+// ScrubValue replaces the hidden values in a string of an object. Its lines stay apart.
+func (s *Secrets) ScrubValue(text string) string {
+	if text == Hidden || s.anywhere.strings[text] || s.words.strings[text] {
+		return Hidden
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = replace(line, s.find(line))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (s *Secrets) find(text string) []span {
+	words := slices.DeleteFunc(s.words.find(text), func(found span) bool { return found.isJoined(text) })
+	return append(s.anywhere.find(text), words...)
+}
+
+func (s *Secrets) add(values []string) {
+	for _, value := range values {
 		for _, secret := range spellings(value) {
 			switch {
 			case len(secret) >= distinctive:
-				b.anywhere.add(secret)
+				s.anywhere.add(secret)
 			case len(secret) < wordLike, secret == "true", secret == "false":
 				// Advice such as force_conflicts = true must stay readable.
-				b.anywhere.add(`"` + secret + `"`)
+				s.anywhere.add(`"` + secret + `"`)
 			default:
-				b.words.add(secret)
+				s.words.add(secret)
 			}
 		}
 	}
-	b.pending = nil
 }
 
 // isJoined reports whether a span is only a part of a word.

@@ -1,6 +1,7 @@
 package notice
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -32,7 +33,7 @@ func TestThePasswordOfAURLIsHidden(t *testing.T) {
 
 func TestMaskingLeavesNamesReadable(t *testing.T) {
 	ctx, board := Open(t.Context())
-	HideSecret(ctx, object.Object{
+	hideSecret(ctx, object.Object{
 		"apiVersion": "v1", "kind": "Secret",
 		"metadata":   map[string]any{"name": "postgres-login", "namespace": "production"},
 		"stringData": map[string]any{"user": "postgres", "stage": "production", "password": "password", "tls": "true", "a": "sensitive"},
@@ -53,9 +54,13 @@ func TestMaskingLeavesNamesReadable(t *testing.T) {
 // YAML reads an unquoted {text} as a mapping with that key.
 func TestASecretsValueInBracesIsHidden(t *testing.T) {
 	ctx, board := Open(t.Context())
-	HideSecret(ctx, object.Object{"apiVersion": "v1", "kind": "Secret", "stringData": map[string]any{"key": map[string]any{"telltale": nil}}})
+	hideSecret(ctx, object.Object{"apiVersion": "v1", "kind": "Secret", "stringData": map[string]any{"key": map[string]any{"telltale": nil}}})
 	got := board.Scrub(`.stringData.key: expected string, got map[telltale:<nil>]`)
 	if strings.Contains(got, "telltale") || !strings.Contains(got, ".stringData.key") {
 		t.Errorf("got %q", got)
 	}
+}
+
+func hideSecret(ctx context.Context, secret object.Object) {
+	HideIn(ctx, secret, secret.SecretValues())
 }

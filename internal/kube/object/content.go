@@ -19,10 +19,14 @@ const (
 	AdoptedBy = "kubemux.io/adopted-by"
 	Creating  = "kubemux.io/creating"
 	TakenOver = "kubemux.io/taken-over"
+	Adding    = "kubemux.io/adding"
 )
 
+// PatchedBy is the annotation that lists the field managers of patches whose users chose the name.
+const PatchedBy = "kubemux.io/patched-by"
+
 // Marks lists those annotations. They are never part of a body.
-var Marks = []string{HeldBy, AdoptedBy, Creating, TakenOver}
+var Marks = []string{HeldBy, AdoptedBy, Creating, TakenOver, Adding, PatchedBy}
 
 // Bookkeeping lists the metadata fields that only the server writes.
 var Bookkeeping = []string{

@@ -5,7 +5,9 @@ package object
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	kjson "k8s.io/apimachinery/pkg/util/json"
@@ -208,4 +210,27 @@ func Outline(ref Ref) Object {
 		outline.Set(ref.Namespace, "metadata", "namespace")
 	}
 	return outline
+}
+
+// Equal reports whether two free-form values are the same.
+func Equal(a, b any) bool {
+	switch a := a.(type) {
+	case Object:
+		other, isObject := b.(Object)
+		return isObject && maps.EqualFunc(a, other, Equal)
+	case map[string]any:
+		other, isMap := b.(map[string]any)
+		return isMap && maps.EqualFunc(a, other, Equal)
+	case []any:
+		other, isList := b.([]any)
+		return isList && slices.EqualFunc(a, other, Equal)
+	}
+	return a == b
+}
+
+// IsEmpty reports whether a value is {} or [].
+func IsEmpty(value any) bool {
+	fields, isMap := value.(map[string]any)
+	items, isList := value.([]any)
+	return isMap && len(fields) == 0 || isList && len(items) == 0
 }

@@ -32,8 +32,11 @@ func (p Path) Key(key string) Path { return append(slices.Clip(p), Step{Key: key
 
 // Index returns the path extended by a list position.
 func (p Path) Index(i int) Path {
-	return append(slices.Clip(p), Step{Key: strconv.Itoa(i), InList: true})
+	return append(slices.Clip(p), Position(i))
 }
+
+// Position returns the step to an item of a list.
+func Position(i int) Step { return Step{Key: strconv.Itoa(i), InList: true} }
 
 // String returns the path as an HCL traversal, which ParsePath reads back.
 func (p Path) String() string {
@@ -159,19 +162,21 @@ func (o Object) At(path Path) (any, bool) {
 	return value, true
 }
 
-// Names returns the "name" of each item, if every item is a mapping with a name of its own.
-// Such lists are matched by name, since the server and other writers may add to or reorder them.
-func Names(items []any) ([]string, bool) {
-	names := make([]string, len(items))
-	seen := make(map[string]bool, len(items))
-	for i, item := range items {
-		fields, _ := item.(map[string]any)
-		name, _ := fields["name"].(string)
-		if name == "" || seen[name] {
-			return nil, false
-		}
-		names[i] = name
-		seen[name] = true
+// Replace stores another value at a path that the object has. Nil removes a key, and blanks an item.
+func (o Object) Replace(path Path, value any) {
+	parent, _ := o.At(path[:len(path)-1])
+	step := path[len(path)-1]
+	if _, found := Child(parent, step); !found {
+		return
 	}
-	return names, len(items) > 0
+	switch parent := parent.(type) {
+	case map[string]any:
+		parent[step.Key] = value
+		if value == nil {
+			delete(parent, step.Key)
+		}
+	case []any:
+		i, _ := strconv.Atoi(step.Key) // Child has read it.
+		parent[i] = value
+	}
 }

@@ -20,7 +20,7 @@ func TestEverySpellingOfAPathFindsItsValue(t *testing.T) {
 	}
 }
 
-func TestPatternsAndGlobsCover(t *testing.T) {
+func TestPatternsCover(t *testing.T) {
 	path := Keys("metadata", "annotations", "example.com/x")
 	for pattern, want := range map[string]bool{
 		"metadata": true, "metadata.annotations.example.com/x": true, `metadata.annotations["example.com/x"]`: true,
@@ -31,7 +31,7 @@ func TestPatternsAndGlobsCover(t *testing.T) {
 		}
 	}
 	for glob, want := range map[string]bool{"*.annotations": true, "**.example.com/x": true, "metadata.*.*": true, "*.labels": false} {
-		if (Globs{glob}).Cover(path) != want {
+		if NewPatterns(glob).Cover(path) != want {
 			t.Errorf("the glob %s: wanted %v", glob, want)
 		}
 	}

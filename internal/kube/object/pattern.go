@@ -5,77 +5,78 @@ import (
 	"strings"
 )
 
-// Patterns is a set of fields, each with all that lies beneath it. A pattern is a path's
-// keys joined by dots, unescaped, or anything that ParsePath reads.
+// Patterns is a set of fields, each with all that lies beneath it. A pattern is a path's keys joined by
+// dots, in which * stands for any one key or position, and ** for any number of them.
 type Patterns []string
 
-// NewPatterns brings the accepted spellings of paths into one form.
+// NewPatterns brings the accepted spellings of paths into one form. A text that is no path stays as it is.
 func NewPatterns(spellings ...string) Patterns {
 	patterns := make(Patterns, 0, len(spellings))
 	for _, spelling := range spellings {
-		patterns = append(patterns, dotted(spelling))
+		path, err := ParsePattern(spelling)
+		if err == nil {
+			spelling = path.Dotted()
+		}
+		if spelling != "" {
+			patterns = append(patterns, spelling)
+		}
 	}
 	return patterns
 }
 
-// dotted returns a path as keys joined by dots. A text that is no path stays as it is.
-func dotted(spelling string) string {
-	path, err := ParsePath(spelling)
-	if err != nil {
-		return spelling
+// ParsePattern is ParsePath, and also reads [*].
+func ParsePattern(text string) (Path, error) {
+	return ParsePath(strings.ReplaceAll(text, "[*]", `["*"]`))
+}
+
+// Relation says where a path lies, as seen from some patterns.
+type Relation int
+
+// The relations, from the farthest to the closest.
+const (
+	Apart Relation = iota
+	// Above says that a pattern may name something beneath the path.
+	Above
+	// Beneath says that a pattern names something around the path.
+	Beneath
+	// Named says that a pattern names the path itself.
+	Named
+)
+
+// Relate returns the closest relation of a path to any of the patterns.
+func (ps Patterns) Relate(path Path) Relation {
+	closest := Apart
+	for _, pattern := range ps {
+		closest = max(closest, relate(pattern, path))
 	}
-	return path.Dotted()
+	return closest
 }
 
 // Cover reports whether the path is one of the fields, or lies beneath one.
-func (ps Patterns) Cover(path Path) bool {
-	return slices.ContainsFunc(ps, func(pattern string) bool {
-		for _, step := range path {
-			if pattern == step.Key {
-				return true
-			}
-			rest, ok := strings.CutPrefix(pattern, step.Key)
-			if !ok || rest[0] != '.' {
-				return false
-			}
-			pattern = rest[1:]
-		}
-		return false
-	})
-}
+func (ps Patterns) Cover(path Path) bool { return ps.Relate(path) >= Beneath }
 
-// Below reports whether one of the fields lies beneath the path.
-func (ps Patterns) Below(path Path) bool {
-	if len(path) == 0 {
-		return len(ps) > 0
-	}
-	prefix := path.Dotted() + "."
-	return slices.ContainsFunc(ps, func(pattern string) bool { return strings.HasPrefix(pattern, prefix) })
-}
-
-// Globs is a set of dotted paths in which * stands for one step and ** for any number.
-type Globs []string
-
-// Cover reports whether the path matches a glob, or lies beneath a match.
-func (gs Globs) Cover(path Path) bool {
-	return slices.ContainsFunc(gs, func(glob string) bool {
-		parts := strings.Split(dotted(strings.ReplaceAll(glob, "[*]", ".*")), ".")
-		keys := make([]string, len(path))
-		for i, step := range path {
-			keys[i] = step.Key
-		}
-		return globCovers(parts, keys) || globCovers(parts, strings.Split(path.Dotted(), "."))
-	})
-}
-
-func globCovers(parts, keys []string) bool {
+func relate(pattern string, path Path) Relation {
 	switch {
-	case len(parts) == 0:
-		return true
-	case parts[0] == "**":
-		return globCovers(parts[1:], keys) || len(keys) > 0 && globCovers(parts, keys[1:])
-	case len(keys) == 0:
-		return false
+	case pattern == "" && len(path) == 0:
+		return Named
+	case pattern == "":
+		return Beneath
+	case len(path) == 0:
+		return Above
 	}
-	return (parts[0] == "*" || parts[0] == keys[0]) && globCovers(parts[1:], keys[1:])
+	part, rest, _ := strings.Cut(pattern, ".")
+	key := path[0].Key
+	closest := Apart
+	switch part {
+	case "**":
+		closest = max(relate(rest, path), relate(pattern, path[1:]))
+	case "*", key:
+		closest = relate(rest, path[1:])
+	}
+	// The dots in a key such as example.com/team need no escape.
+	head, tail, dotted := strings.Cut(key, ".")
+	if dotted && rest != "" && (part == head || part == "*") {
+		closest = max(closest, relate(rest, slices.Concat(Path{{Key: tail}}, path[1:])))
+	}
+	return closest
 }

@@ -76,11 +76,11 @@ func (r Ref) Scoped(namespaced bool) Ref {
 	return r
 }
 
-// Same reports whether two scoped references name one object. Versions of a group are
-// views of the same objects, so they do not count.
-func (r Ref) Same(other Ref) bool {
-	return r.StoredKind() == other.StoredKind() && r.Namespace == other.Namespace && r.Name == other.Name
-}
+// Key identifies the object of a scoped reference. Versions of a group are views of the same objects, so they do not count.
+func (r Ref) Key() string { return r.StoredKind() + "/" + r.Namespace + "/" + r.Name }
+
+// Same reports whether two scoped references name one object.
+func (r Ref) Same(other Ref) bool { return r.Key() == other.Key() }
 
 // twinKinds maps the kinds that Kubernetes has served in two groups at once to the group that they have kept.
 var twinKinds = map[string]string{

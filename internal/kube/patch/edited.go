@@ -23,7 +23,7 @@ func additionsTo(known, list any) ([]addition, bool) {
 	items, _ := list.([]any)
 	var added []addition
 	for i, item := range items {
-		if len(expected) > 0 && equal(item, expected[0]) {
+		if len(expected) > 0 && object.Equal(item, expected[0]) {
 			expected = expected[1:]
 		} else {
 			added = append(added, addition{index: i, item: item})
@@ -45,7 +45,7 @@ func countIn(list, item any) int {
 	items, _ := list.([]any)
 	count := 0
 	for _, other := range items {
-		if equal(item, other) {
+		if object.Equal(item, other) {
 			count++
 		}
 	}
@@ -71,7 +71,8 @@ func (f Field) grownIn(o object.Object) ([]addition, bool) {
 
 // rebased returns the field with the items that others have added, to the edited list or to the earlier one.
 // Writing or undoing the field then keeps them.
-func (f Field) rebased(o object.Object) Field {
+func (f Field) rebased(in Input) Field {
+	o := in.Live
 	if !f.Edited || f.Unrecorded {
 		return f
 	}
@@ -86,14 +87,14 @@ func (f Field) rebased(o object.Object) Field {
 	f.Value = withAdditions(f.Value, added)
 	f.Stored = withAdditions(f.Stored, added)
 	// Whoever added them now owns the whole list, and has not undone the edit by that.
-	f.Sharers = f.At.claims(o).Managers()
+	f.Sharers = f.At.owners(in.root, o).Managers()
 	return f
 }
 
-func (r Record) rebased(o object.Object) Record {
+func (r Record) rebased(in Input) Record {
 	r.Fields = slices.Clone(r.Fields)
 	for i, field := range r.Fields {
-		r.Fields[i] = field.rebased(o)
+		r.Fields[i] = field.rebased(in)
 	}
 	return r
 }

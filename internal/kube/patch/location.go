@@ -1,11 +1,15 @@
 package patch
 
 import (
-	"reflect"
+	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/owners"
 )
 
 // Step is a key of a mapping, or an item of a list.
@@ -15,43 +19,84 @@ type Step struct {
 	Item any `json:"item,omitempty"`
 	// ByValue says that the list has no keys, so that Item is the whole item.
 	ByValue bool `json:"by_value,omitempty"`
-	// Index is where the item goes if the list lacks it.
+	// Index is where the item was, and where it goes if the list lacks it.
 	Index int `json:"index,omitempty"`
 }
 
-func (s Step) same(other Step) bool { return s.Key == other.Key && equal(s.Item, other.Item) }
-
-func (s Step) matches(item any) bool {
-	if s.ByValue {
-		return equal(item, s.Item)
+// stepTo returns the step to an item. It has no Item if the list has keys, and the item lacks them.
+func stepTo(list fields.List, item any, index int) Step {
+	step := Step{Item: list.Identity(item), ByValue: len(list.Keys) == 0, Index: index}
+	if !step.ByValue && object.IsEmpty(step.Item) {
+		step.Item = nil
 	}
-	return within(s.Item, item)
+	return step
+}
+
+// stepsTo returns a step for each item. It reports false if one lacks its keys, or shares them.
+func stepsTo(list fields.List, items []any) ([]Step, bool) {
+	steps := make([]Step, len(items))
+	seen := make(map[string]bool, len(items))
+	for i, item := range items {
+		steps[i] = stepTo(list, item, i)
+		if steps[i].Item == nil || seen[steps[i].id()] {
+			return nil, false
+		}
+		seen[steps[i].id()] = true
+	}
+	return steps, true
+}
+
+func (s Step) id() string { return strconv.Quote(s.Key) + string(object.JSON(s.Item)) }
+
+// find returns the position of the item, or -1. Items seldom move far, so it looks outwards from where it was.
+func (s Step) find(items []any) int {
+	matches := func(i int) bool {
+		return i >= 0 && i < len(items) && (object.Equal(s.Item, items[i]) || !s.ByValue && within(s.Item, items[i]))
+	}
+	start := min(s.Index, len(items))
+	for distance := range len(items) + 1 {
+		if matches(start + distance) {
+			return start + distance
+		}
+		if matches(start - distance) {
+			return start - distance
+		}
+	}
+	return -1
 }
 
 // child returns the value one step beneath another, or nil.
 func (s Step) child(value any) any {
 	if s.Item == nil {
-		fields, _ := value.(map[string]any)
-		return fields[s.Key]
+		mapping, _ := value.(map[string]any)
+		return mapping[s.Key]
 	}
 	items, _ := value.([]any)
-	i := slices.IndexFunc(items, s.matches)
-	if i < 0 {
-		return nil
+	if i := s.find(items); i >= 0 {
+		return items[i]
 	}
-	return items[i]
+	return nil
 }
 
-// Location finds a value within an object, wherever the items on its way have moved.
+// Location finds a value within an object, wherever the items on its way have moved. Unlike a node of
+// package fields, it outlasts the object that it was found in: an undo record stores it.
 type Location []Step
 
 func (l Location) with(step Step) Location { return append(slices.Clip(l), step) }
 
-func (l Location) same(other Location) bool { return slices.EqualFunc(l, other, Step.same) }
+// id is the same for two locations of one value.
+func (l Location) id() string {
+	var id strings.Builder
+	for _, step := range l {
+		id.WriteString(step.id())
+	}
+	return id.String()
+}
 
 // under reports whether the location is the given one or lies beneath it.
 func (l Location) under(parent Location) bool {
-	return len(l) >= len(parent) && l[:len(parent)].same(parent)
+	same := func(a, b Step) bool { return a.Key == b.Key && object.Equal(a.Item, b.Item) }
+	return len(l) >= len(parent) && slices.EqualFunc(l[:len(parent)], parent, same)
 }
 
 func (l Location) last() Step { return l[len(l)-1] }
@@ -75,7 +120,7 @@ func (l Location) path(o object.Object) object.Path {
 			continue
 		}
 		items, _ := l[:depth].in(o).([]any)
-		i := slices.IndexFunc(items, step.matches)
+		i := step.find(items)
 		if i < 0 {
 			i = step.Index
 		}
@@ -84,17 +129,43 @@ func (l Location) path(o object.Object) object.Path {
 	return path
 }
 
-// claims returns who owns the value at the location.
-func (l Location) claims(o object.Object) owners.Field {
-	field := owners.Of(o, "")
-	for depth, step := range l {
+// layout returns how the server sees the location, and its name in managedFields.
+func (l Location) layout(root fields.Layout, o object.Object) (at fields.Layout, managed fieldpath.Path) {
+	at = root
+	var value any = map[string]any(o)
+	for _, step := range l {
+		value = step.child(value)
 		if step.Item == nil {
-			field = field.Key(step.Key)
-		} else {
-			field = field.List().Item(l[:depth+1].in(o))
+			at = at.Key(step.Key)
+			managed = append(managed, fieldpath.FieldNameElement(step.Key))
+			continue
+		}
+		// The live item also has the keys that are left to their defaults.
+		item := cmp.Or(value, step.Item)
+		list := at.List()
+		at = list.Item(item)
+		managed = append(managed, list.Step(item))
+	}
+	return at, managed
+}
+
+func (l Location) owners(root fields.Layout, o object.Object) fields.Owners {
+	at, _ := l.layout(root, o)
+	return at.Owners
+}
+
+// ownedWhole returns the location, or that of the value around it which the server owns in one piece.
+func (l Location) ownedWhole(root fields.Layout, o object.Object) Location {
+	for depth := 1; depth < len(l); depth++ {
+		around := l[:depth]
+		at, _ := around.layout(root, o)
+		isAtomicList := l[depth].Item != nil && !at.List().Merges
+		isAtomicMap := l[depth].Item == nil && !fields.IsZero(around.in(o)) && at.IsAtomic(around.path(o), true)
+		if isAtomicList || isAtomicMap {
+			return around
 		}
 	}
-	return field
+	return l
 }
 
 // hasItsItems reports whether the object holds every list item on the way to the location.
@@ -120,18 +191,18 @@ func (l Location) put(parent, value any) any {
 	}
 	step, rest := l[0], l[1:]
 	if step.Item == nil {
-		fields, _ := parent.(map[string]any)
-		if fields == nil {
-			fields = map[string]any{}
+		mapping, _ := parent.(map[string]any)
+		if mapping == nil {
+			mapping = map[string]any{}
 		}
-		fields[step.Key] = rest.put(fields[step.Key], value)
-		if fields[step.Key] == nil {
-			delete(fields, step.Key)
+		mapping[step.Key] = rest.put(mapping[step.Key], value)
+		if mapping[step.Key] == nil {
+			delete(mapping, step.Key)
 		}
-		return fields
+		return mapping
 	}
 	items, _ := parent.([]any)
-	i := slices.IndexFunc(items, step.matches)
+	i := step.find(items)
 	if i < 0 {
 		i = min(step.Index, len(items))
 		items = slices.Insert(items, i, object.CopyValue(step.Item))
@@ -143,15 +214,13 @@ func (l Location) put(parent, value any) any {
 	return items
 }
 
-func equal(a, b any) bool { return reflect.DeepEqual(a, b) }
-
 // within reports whether a value holds nothing that another lacks.
 func within(part, whole any) bool {
 	switch part := part.(type) {
 	case map[string]any:
-		fields, _ := whole.(map[string]any)
+		mapping, _ := whole.(map[string]any)
 		for key, value := range part {
-			if !within(value, fields[key]) {
+			if !within(value, mapping[key]) {
 				return false
 			}
 		}
@@ -162,5 +231,5 @@ func within(part, whole any) bool {
 			return !slices.ContainsFunc(items, func(item any) bool { return within(value, item) })
 		})
 	}
-	return equal(part, whole)
+	return part == whole
 }

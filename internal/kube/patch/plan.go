@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/owners"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
 )
 
 // Input is one patch and one reading of its target.
@@ -19,6 +17,25 @@ type Input struct {
 	Probed object.Object
 	// Others are the records of the patches that this run has applied to the object.
 	Others []Record
+	// Controllers is the provider's argument of that name.
+	Controllers []string
+
+	// root is the layout of Live.
+	root fields.Layout
+}
+
+func (in Input) layoutOf(versions ...object.Object) fields.Layout {
+	return fields.LayoutOf(in.Live.Ref(), in.entriesOf(versions...))
+}
+
+// entriesOf may take a second version of the object, for the parts that the first lacks.
+func (in Input) entriesOf(versions ...object.Object) fields.Entries {
+	var entries fields.Entries
+	for _, version := range versions {
+		managers := fields.Managers{Own: []string{in.Spec.Manager, in.Record.Manager}, Controllers: in.Controllers}
+		entries = append(entries, fields.EntriesOf(version, managers)...)
+	}
+	return entries
 }
 
 // Plan is what one apply or one destroy does.
@@ -30,7 +47,7 @@ type Plan struct {
 	// Direct says that a server-side apply cannot bring Wanted about.
 	Direct bool
 	// Conflict is a controller's field that the patch may not take, or nil.
-	Conflict *threeway.Owned
+	Conflict *fields.Change
 	// Unrestored are the fields that stay as they are because their earlier value is not known.
 	Unrestored []object.Path
 
@@ -41,7 +58,8 @@ type Plan struct {
 
 // Apply plans a create, an update or a repair.
 func Apply(in Input) (Plan, error) {
-	if in.Record.UID != in.Live.UID() {
+	in.root = in.layoutOf(in.Live)
+	if !in.Record.IsOf(in.Live) {
 		// Nothing that is known of an earlier object holds for one that was made anew.
 		in.Record = Record{Adopted: in.Record.Adopted, Unfinished: in.Record.Unfinished}
 	}
@@ -51,11 +69,11 @@ func Apply(in Input) (Plan, error) {
 	}
 	plan := Plan{Wanted: in.Live.Copy(), Record: record, in: in}
 	plan.letGo(record.Leaving, in.Spec.Behavior)
-	plan.Direct = in.Spec.Type != ServerSide || !equal(plan.Wanted, in.Live)
+	plan.Direct = in.Spec.Type != ServerSide || !object.Equal(plan.Wanted, in.Live)
 	unpatched := plan.Wanted.Copy()
 	plan.liftMoved()
 	plan.setFields()
-	if threeway.FollowAccountTwin(in.Live, plan.Wanted) {
+	if fields.FollowAccountTwin(in.Live, plan.Wanted) {
 		plan.Direct = true
 	}
 	if !in.Spec.Force {
@@ -66,7 +84,13 @@ func Apply(in Input) (Plan, error) {
 
 // nextRecord evaluates a new or an edited patch, on the object as it would be without the earlier one.
 func (in Input) nextRecord() (Record, error) {
-	old := in.Record.rebased(in.Live)
+	old := in.Record.rebased(in)
+	for i, field := range old.Fields {
+		if in.wasMovedByOwner(field) {
+			old.Fields[i].Before = field.At.in(in.Live)
+			old.Fields[i].Unrecorded = false
+		}
+	}
 	next := old
 	next.UID = in.Live.UID()
 	next.Digest = in.Spec.digest()
@@ -77,22 +101,31 @@ func (in Input) nextRecord() (Record, error) {
 		return next, nil
 	}
 	base := old.unpatched(in.Live)
-	fields, err := in.Spec.evaluate(base, shapeOf(in.Live, in.Probed), old.Adopted)
+	var err error
+	next.Fields, err = in.Spec.evaluate(base, in.layoutOf(in.Live, in.Probed), old.Adopted)
 	if err != nil {
 		return Record{}, err
 	}
 	earlier := slices.Concat(old.Fields, old.Leaving)
-	for i, field := range fields {
-		fields[i] = in.withHistory(field, earlier, base)
-	}
-	next.Fields = fields
-	next.Leaving = slices.DeleteFunc(earlier, func(field Field) bool { return indexOf(fields, field.At) >= 0 })
-	if in.Spec.Behavior == Relinquish {
-		for i, field := range fields {
-			fields[i].At = field.At.behind(next.Leaving)
+	history, staying := byLocation(earlier), byLocation(next.Fields)
+	next.Leaving = slices.DeleteFunc(earlier, func(field Field) bool { return staying[field.At.id()].At != nil })
+	for i, field := range next.Fields {
+		next.Fields[i] = in.withHistory(field, history, base)
+		if in.Spec.Behavior == Relinquish {
+			next.Fields[i].At = field.At.behind(next.Leaving)
 		}
 	}
 	return next, nil
+}
+
+// wasMovedByOwner reports whether the tool or controller that keeps the object has given a patched field a new value.
+// That is then the one to restore. An edit by hand is only drift.
+func (in Input) wasMovedByOwner(field Field) bool {
+	if !field.Verified || field.Edited || field.holds(in.Live) || field.At.in(in.Live) == nil {
+		return false
+	}
+	owner := field.At.ownedWhole(in.root, in.Live).owners(in.root, in.Live).Strongest()
+	return (owner.Class == fields.Predecessor || owner.Class >= fields.Peer) && !isPatchManager(owner.Manager)
 }
 
 // behind moves a new item past those that the earlier patch put at its place, and that stay.
@@ -109,11 +142,9 @@ func (l Location) behind(staying []Field) Location {
 	return list.with(step)
 }
 
-func (in Input) withHistory(field Field, earlier []Field, base object.Object) Field {
-	i := indexOf(earlier, field.At)
-	if i >= 0 {
-		known := earlier[i]
-		known.Verified = known.Verified && equal(known.Value, field.Value)
+func (in Input) withHistory(field Field, history map[string]Field, base object.Object) Field {
+	if known, found := history[field.At.id()]; found {
+		known.Verified = known.Verified && object.Equal(known.Value, field.Value)
 		known.At = field.At
 		known.Value = field.Value
 		known.Bare = field.Bare
@@ -121,7 +152,7 @@ func (in Input) withHistory(field Field, earlier []Field, base object.Object) Fi
 		return known
 	}
 	field.Stored = field.Value
-	field.Sharers = in.sharers(field.At, in.Live)
+	field.Sharers = sharers(field.At, in.root, in.Live)
 	field.Unrecorded = in.wasPatched(field)
 	if !field.Unrecorded {
 		field.Before = field.At.in(base)
@@ -136,26 +167,22 @@ func (in Input) wasPatched(field Field) bool {
 	if at.last().ByValue && holds {
 		at = at[:len(at)-1]
 	}
-	managers := at.claims(in.Live).Managers()
-	ours := in.Record.Digest == "" && slices.Contains(managers, in.Spec.Manager)
-	return ours || holds && (in.Record.Adopted || slices.ContainsFunc(slices.DeleteFunc(managers, in.isOurs), isPatchManager))
+	ours := in.Record.Digest == "" && at.owners(in.root, in.Live).Has(fields.Ours)
+	return ours || holds && (in.Record.Adopted || slices.ContainsFunc(sharers(at, in.root, in.Live), isPatchManager))
 }
 
-func (in Input) isOurs(manager string) bool {
-	return manager == in.Spec.Manager || manager == in.Record.Manager
-}
-
-func (in Input) sharers(at Location, o object.Object) []string {
-	return at.claims(o).Except(in.isOurs).Managers()
+// sharers returns the other managers that have a claim on a field.
+func sharers(at Location, root fields.Layout, o object.Object) []string {
+	return at.owners(root, o).Where(func(entry *fields.Entry) bool { return entry.Class != fields.Ours }).Managers()
 }
 
 // liftMoved takes out the items that an earlier patch added, and that its edit puts at another index.
 // They are known by their value, so they would otherwise count as in place.
 func (p *Plan) liftMoved() {
-	earlier := p.in.Record.Fields
+	history := byLocation(p.in.Record.Fields)
 	for _, field := range p.Record.Fields {
-		i := indexOf(earlier, field.At)
-		moved := i >= 0 && earlier[i].At.last().Index != field.At.last().Index
+		earlier, known := history[field.At.id()]
+		moved := known && earlier.At.last().Index != field.At.last().Index
 		// An item with a key may hold the fields of others, and an unrecorded one may have been there first.
 		isOnlyOurs := field.At.last().ByValue && field.Before == nil && !field.Unrecorded
 		if moved && isOnlyOurs && field.Value != nil {
@@ -205,48 +232,22 @@ func (p *Plan) noteMade(at Location) {
 }
 
 // conflict returns a controller's value that a write changes. Removing a field needs no consent.
-func (in Input) conflict(from, to object.Object) *threeway.Owned {
-	merging := shapeOf(in.Live, in.Probed)
-	var changed collector
+func (in Input) conflict(from, to object.Object) *fields.Change {
+	merging := in.layoutOf(in.Live, in.Probed)
+	changed := newCollector(from)
 	changed.differences(nil, merging, map[string]any(from), map[string]any(to))
-	for _, field := range changed.fields {
+	for _, field := range withValues(changed.found) {
 		current := field.At.in(from)
-		if field.Value == nil || isRespelt(field, from) {
+		if _, isText := current.(string); isText && fields.Resembles(field.At.path(from), field.Value, current) {
+			// This is the likes of 0.5 for 500m.
 			continue
 		}
-		at := ownedAt(field.At, from, merging)
-		claims := at.claims(from).Except(in.isOurs)
-		if current == nil {
-			// Patches may add to one list or selector, though the server gives all of it to the last.
-			claims = claims.Except(isPatchManager)
-		}
-		class, manager := claims.Strongest()
-		if class == owners.Controller {
-			return &threeway.Owned{Path: at.path(to), Manager: manager}
+		at := field.At.ownedWhole(merging, from)
+		// Patches may add to one list or selector, though the server gives all of it to the last.
+		owners := at.owners(in.root, from).Where(func(entry *fields.Entry) bool { return current != nil || !isPatchManager(entry.Manager) })
+		if guardian, found := owners.Guardian(); found {
+			return &fields.Change{Path: at.path(to), Owner: guardian}
 		}
 	}
 	return nil
-}
-
-// isRespelt recognises the likes of 0.5 for 500m.
-func isRespelt(field Field, o object.Object) bool {
-	current, isText := field.At.in(o).(string)
-	return isText && drift.Equivalent(field.At.path(o), field.Value, current)
-}
-
-// ownedAt returns the location, or that of the value around it which the server owns in one piece.
-func ownedAt(at Location, o object.Object, merging shape) Location {
-	for depth := 1; depth < len(at); depth++ {
-		if isAtomic(at[:depth].last(), at[:depth].in(o), merging.at(at[:depth])) {
-			return at[:depth]
-		}
-	}
-	return at
-}
-
-// isAtomic leaves out what only looks so: a manager that has lost all within a value still claims its shell.
-func isAtomic(step Step, value any, merging shape) bool {
-	byKey := slices.Contains([]string{"labels", "annotations", "data"}, step.Key)
-	empty := value == nil || equal(value, map[string]any{})
-	return step.Item == nil && !byKey && !empty && merging.claims.Whole()
 }

@@ -55,6 +55,18 @@ func Decode(text string) Record {
 	return record
 }
 
+// IsOf reports whether an object is the one that was patched. One that was restored from a backup has
+// another UID, but still has our manager or all that the patch changed.
+func (r Record) IsOf(live object.Object) bool {
+	if r.UID == live.UID() {
+		return true
+	}
+	changed := slices.DeleteFunc(slices.Clone(r.Fields), func(field Field) bool { return field.Unrecorded || object.Equal(field.Before, field.Value) })
+	isLacking := func(field Field) bool { return !field.holds(live) }
+	hasManager := slices.ContainsFunc(live.Maps("metadata", "managedFields"), func(entry object.Object) bool { return entry["manager"] == r.Manager })
+	return hasManager || len(changed) > 0 && !slices.ContainsFunc(changed, isLacking)
+}
+
 // Holds reports whether an object, which may be nil, is the one that was patched and still has the result.
 func (r Record) Holds(live object.Object, ignore object.Patterns) bool {
 	if live == nil || live.UID() != r.UID || r.Pending {
@@ -67,7 +79,7 @@ func (r Record) Holds(live object.Object, ignore object.Patterns) bool {
 
 // Owned returns the live values of the fields that the patch sets, with the object's identity.
 func (r Record) Owned(live object.Object) object.Object {
-	owned := addressed(part(live, r.Fields, shape{}), live)
+	owned := addressed(part(live, withValues(r.Fields)), live)
 	owned.Remove("metadata", "uid")
 	return owned
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/strategicpatch"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -48,12 +49,10 @@ type Spec struct {
 	Behavior Behavior
 }
 
-const managerPrefix = "kubemux-patch-"
-
 // NewManager returns a name of a field manager that no other resource has.
-func NewManager() string { return managerPrefix + strings.ToLower(rand.Text()[:10]) }
+func NewManager() string { return fields.PatchPrefix + strings.ToLower(rand.Text()[:10]) }
 
-func isPatchManager(name string) bool { return strings.HasPrefix(name, managerPrefix) }
+func isPatchManager(name string) bool { return strings.HasPrefix(name, fields.PatchPrefix) }
 
 // Check refuses a patch that can work on no object of its kind.
 func (s Spec) Check() error {
@@ -79,8 +78,8 @@ func (s Spec) digest() object.Digest {
 // body returns the document of any patch but a JSON one. The server never stores a Secret's
 // stringData, so that is folded into data.
 func (s Spec) body() object.Object {
-	fields, _ := object.CopyValue(s.Document).(map[string]any)
-	body := object.Object(fields)
+	document, _ := object.CopyValue(s.Document).(map[string]any)
+	body := object.Object(document)
 	if s.Target.IsSecret() {
 		for key, value := range body.Map("stringData") {
 			body.Set(encoded(value), "data", key)
@@ -114,53 +113,47 @@ func addressed(body, live object.Object) object.Object {
 }
 
 // evaluate returns the fields that the patch sets and removes in an object. With adopted, it may have run on it before.
-func (s Spec) evaluate(base object.Object, merging shape, adopted bool) ([]Field, error) {
-	var fields []Field
+func (s Spec) evaluate(base object.Object, root fields.Layout, adopted bool) ([]Field, error) {
+	var found []Field
 	var err error
 	switch s.Type {
 	case JSON:
-		fields, err = s.evaluateJSON(base, merging, adopted)
+		found, err = s.evaluateJSON(base, root, adopted)
 	case Strategic:
-		fields, err = s.evaluateStrategic(base, merging)
+		found, err = s.evaluateStrategic(base, root)
 	default:
-		fields, err = s.evaluateDocument(base, merging)
+		found, err = s.evaluateDocument(base, root)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return withoutIdentity(fields, base)
+	return withoutIdentity(found, base)
 }
 
-func (s Spec) evaluateDocument(base object.Object, merging shape) ([]Field, error) {
-	c := collector{wholeLists: s.Type == Merge}
-	c.document(nil, merging, map[string]any(s.body()))
+func (s Spec) evaluateDocument(base object.Object, root fields.Layout) ([]Field, error) {
+	c := newCollector(base)
+	c.wholeLists = s.Type == Merge
+	body := s.body()
+	c.document(nil, root, map[string]any(body))
 	if s.Type == ServerSide && c.keyless != nil {
 		return nil, c.keyless
 	}
-	for _, field := range c.fields {
-		c.replaceInTheWay(field.At, base, s.body())
+	for _, field := range c.found {
+		c.replaceInTheWay(field.At, body)
 	}
-	c.fields = withoutCovered(c.fields)
-	// A new item goes after the live ones.
-	for _, field := range c.fields {
-		for depth := range field.At {
-			items, _ := field.At[:depth].in(base).([]any)
-			field.At[depth].Index += len(items)
-		}
-	}
-	return c.fields, nil
+	return withoutCovered(c.found), nil
 }
 
-func (s Spec) evaluateStrategic(base object.Object, merging shape) ([]Field, error) {
+func (s Spec) evaluateStrategic(base object.Object, root fields.Layout) ([]Field, error) {
 	kind, _ := builtin.Lookup(s.Target.APIVersion, s.Target.Kind)
 	schema := strategicpatch.PatchMetaFromStruct{T: kind.Type}
 	result, err := strategicpatch.StrategicMergeMapPatchUsingLookupPatchMeta(map[string]any(base.Copy()), map[string]any(s.body()), schema)
 	if err != nil {
 		return nil, fmt.Errorf("the strategic patch does not fit it: %w. Correct the patch", err)
 	}
-	var named collector
-	named.document(nil, merging, withoutDirectives(map[string]any(s.body())))
-	return resultFields(base, object.Object(result), merging, named.fields), nil
+	named := newCollector(base)
+	named.document(nil, root, withoutDirectives(map[string]any(s.body())))
+	return resultFields(base, object.Object(result), root, named.found), nil
 }
 
 // withoutDirectives drops the likes of $patch and $retainKeys from a strategic patch, in place.
@@ -174,24 +167,24 @@ func withoutDirectives(value any) any {
 			}
 		}
 	case []any:
-		return slices.DeleteFunc(value, func(item any) bool { return equal(withoutDirectives(item), map[string]any{}) })
+		return slices.DeleteFunc(value, func(item any) bool { return object.Equal(withoutDirectives(item), map[string]any{}) })
 	}
 	return value
 }
 
 // withoutIdentity drops the fields that only repeat which object it is, and refuses a change of those.
-func withoutIdentity(fields []Field, base object.Object) ([]Field, error) {
+func withoutIdentity(found []Field, base object.Object) ([]Field, error) {
 	fixed := object.NewPatterns("apiVersion", "kind", "metadata.name", "metadata.namespace")
 	for _, key := range object.Bookkeeping {
 		fixed = append(fixed, "metadata."+key)
 	}
 	var kept []Field
-	for _, field := range fields {
+	for _, field := range found {
 		path := field.At.path(base)
 		switch {
 		case len(path) == 0:
 			return nil, errors.New("a patch cannot replace the whole object. Name the fields to change")
-		case !fixed.Cover(path) && !fixed.Below(path):
+		case fixed.Relate(path) == object.Apart:
 			kept = append(kept, field)
 		case !field.holds(base):
 			return nil, fmt.Errorf("a patch cannot change %s. Take that out of the patch", path)

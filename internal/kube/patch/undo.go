@@ -3,8 +3,8 @@ package patch
 import (
 	"slices"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
 )
 
 // Destroy plans the end of a patch, on the object that its record is of.
@@ -14,20 +14,21 @@ func Destroy(in Input) Plan {
 		// The create that follows a failed one must find the values from before it.
 		behavior = Restore
 	}
-	in.Record = in.Record.rebased(in.Live)
+	in.root = in.layoutOf(in.Live)
+	in.Record = in.Record.rebased(in)
 	plan := Plan{Wanted: in.Live.Copy(), Record: in.Record, Direct: true, in: in}
 	plan.letGo(slices.Concat(in.Record.Fields, in.Record.Leaving), behavior)
-	threeway.FollowAccountTwin(in.Live, plan.Wanted)
+	fields.FollowAccountTwin(in.Live, plan.Wanted)
 	return plan
 }
 
 // letGo removes or restores the fields that are still the patch's.
-func (p *Plan) letGo(fields []Field, behavior Behavior) {
+func (p *Plan) letGo(all []Field, behavior Behavior) {
 	if behavior == Relinquish {
 		return
 	}
 	var undone []Field
-	for _, field := range fields {
+	for _, field := range all {
 		switch {
 		case !p.in.isStillOurs(field), field.Bare && field.Before != nil:
 		case behavior == RemoveFields && field.Value == nil:
@@ -45,7 +46,7 @@ func (p *Plan) letGo(fields []Field, behavior Behavior) {
 // isStillOurs reports whether a field has the patch's value, and nobody else has set or wants that value.
 func (in Input) isStillOurs(field Field) bool {
 	current := field.At.in(in.Live)
-	if !equal(current, field.Value) && !equal(current, field.Stored) {
+	if !object.Equal(current, field.Value) && !object.Equal(current, field.Stored) {
 		return false
 	}
 	for _, other := range in.Others {
@@ -54,8 +55,8 @@ func (in Input) isStillOurs(field Field) bool {
 			return false
 		}
 	}
-	changedByUs := !field.Unrecorded && !equal(field.Before, current)
-	return !slices.ContainsFunc(in.sharers(field.At, in.Live), func(manager string) bool {
+	changedByUs := !field.Unrecorded && !object.Equal(field.Before, current)
+	return !slices.ContainsFunc(sharers(field.At, in.root, in.Live), func(manager string) bool {
 		return !changedByUs || !slices.Contains(field.Sharers, manager)
 	})
 }
@@ -70,18 +71,18 @@ func (r Record) unpatched(live object.Object) object.Object {
 }
 
 // putBack gives fields their earlier values. It brings back no list item that somebody has removed around one.
-func (r Record) putBack(o object.Object, fields []Field) {
-	for _, field := range fields {
+func (r Record) putBack(o object.Object, all []Field) {
+	for _, field := range all {
 		if field.Before == nil {
 			field.At.set(o, nil)
 		}
 	}
-	for _, field := range fields {
+	for _, field := range all {
 		if field.Before == nil {
 			r.prune(o, field.At)
 		}
 	}
-	for _, field := range fields {
+	for _, field := range all {
 		if field.Before != nil && field.At.hasItsItems(o) {
 			field.At.set(o, field.Before)
 		}

@@ -1,163 +1,130 @@
 package patch
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // Body returns the server-side apply of the plan, over one version of the object.
 func (p Plan) Body(over object.Object) object.Object {
-	return addressed(part(p.Wanted, p.active, shapeOf(over, p.in.Probed)), over)
+	// Of a value that the server replaces in one piece all is sent, or the apply would erase the rest.
+	merging := p.in.layoutOf(over, p.in.Probed)
+	sent := withValues(p.active)
+	for i, field := range sent {
+		if whole := field.At.ownedWhole(merging, p.Wanted); len(whole) < len(field.At) {
+			sent[i] = Field{At: whole}
+		}
+	}
+	return addressed(part(p.Wanted, sent), over)
 }
 
-// part returns what an object holds of the fields that a patch sets. Of a value that the server
-// replaces in one piece it returns all, or an apply would erase the rest.
-func part(o object.Object, fields []Field, merging shape) object.Object {
-	found, _ := partOf(map[string]any(o), set(fields), 0, merging).(map[string]any)
+// part returns what an object holds of some fields.
+func part(o object.Object, all []Field) object.Object {
+	found, _ := partOf(map[string]any(o), all, 0).(map[string]any)
 	return object.Object(found).Copy()
 }
 
-func set(fields []Field) []Field {
-	return slices.DeleteFunc(slices.Clone(fields), func(field Field) bool { return field.Value == nil })
-}
-
-// through returns the fields whose step at a depth passes a test.
-func through(fields []Field, depth int, test func(Step) bool) []Field {
-	return slices.DeleteFunc(slices.Clone(fields), func(field Field) bool { return len(field.At) <= depth || !test(field.At[depth]) })
-}
-
-func endsAt(fields []Field, depth int) bool {
-	return slices.ContainsFunc(fields, func(field Field) bool { return len(field.At) == depth && !field.Bare })
-}
-
 // partOf takes fields that all lead to the value, which lies at the depth.
-func partOf(value any, fields []Field, depth int, merging shape) any {
+func partOf(value any, all []Field, depth int) any {
 	var step Step
-	if depth > 0 {
-		step = fields[0].At[depth-1]
-	}
-	if endsAt(fields, depth) || step.ByValue || depth > 0 && isAtomic(step, value, merging) {
-		return value
+	beneath := map[string][]Field{}
+	for _, field := range all {
+		if depth > 0 {
+			step = field.At[depth-1]
+		}
+		if len(field.At) > depth {
+			id := field.At[depth].id()
+			beneath[id] = append(beneath[id], field)
+		} else if !field.Bare || step.ByValue {
+			return value
+		}
 	}
 	switch value := value.(type) {
 	case map[string]any:
 		keys, _ := step.Item.(map[string]any)
 		found := map[string]any{}
 		for key, child := range value {
-			beneath := through(fields, depth, func(next Step) bool { return next.Item == nil && next.Key == key })
-			if len(beneath) > 0 {
-				found[key] = partOf(child, beneath, depth+1, merging.key(key))
+			if these := beneath[Step{Key: key}.id()]; these != nil {
+				found[key] = partOf(child, these, depth+1)
 			} else if keys[key] != nil {
 				found[key] = child
 			}
 		}
 		return found
 	case []any:
-		found := []any{}
-		for _, item := range value {
-			beneath := through(fields, depth, func(next Step) bool { return next.Item != nil && next.matches(item) })
-			if len(beneath) > 0 {
-				found = append(found, partOf(item, beneath, depth+1, merging.item()))
+		found := make([]any, len(value))
+		for _, these := range beneath {
+			if i := these[0].At[depth].find(value); i >= 0 {
+				found[i] = partOf(value[i], these, depth+1)
 			}
 		}
-		return found
+		return slices.DeleteFunc(found, func(item any) bool { return item == nil })
 	}
 	return value
 }
 
-// Owners returns the managedFields that the object should have, and whether it has others now.
-// The patch then claims no more than its fields, so that a server-side apply removes nothing.
-func (p Plan) Owners(o object.Object) ([]any, bool) {
-	manager := p.in.Spec.Manager
-	entries := []any{}
-	seen := map[string]bool{}
-	for _, entry := range o.Copy().Maps("metadata", "managedFields") {
-		if !p.in.isOurs(entry.String("manager")) || entry.String("subresource") != "" {
-			entries = append(entries, map[string]any(entry))
-			continue
-		}
-		operation := entry.String("operation")
-		claims := claimsOn(entry.Map("fieldsV1"), p.claimed(operation), 0)
-		if len(claims) > 0 && !seen[operation] {
-			seen[operation] = true
-			entry["manager"], entry["fieldsV1"] = manager, claims
-			entries = append(entries, map[string]any(entry))
-		}
+// WithOwners returns an object in which the patch claims no more than its fields, so that a server-side apply removes nothing.
+func (p Plan) WithOwners(o object.Object) object.Object {
+	root := p.in.layoutOf(o)
+	ours, entries := p.in.entriesOf(o).Split(func(entry fields.Entry) bool { return entry.Class == fields.Ours })
+	for _, applied := range []bool{true, false} {
+		these, _ := ours.Split(func(entry fields.Entry) bool { return entry.Applied == applied })
+		narrowed := these.Changed(func(set *fieldpath.Set) *fieldpath.Set { return claimsOn(set, p.claimed(applied), root, o) })
+		entries = append(entries, narrowed.As(p.in.Spec.Manager, applied)...)
 	}
-	current := o.List("metadata", "managedFields")
-	if len(current) == 0 || equal(entries, current) {
-		return nil, false
-	}
-	if len(entries) == 0 {
-		// The server takes an empty list for no change: https://kubernetes.io/docs/reference/using-api/server-side-apply/#clearing-managedfields
-		entries = append(entries, map[string]any{})
-	}
-	return entries, true
+	return entries.Into(o)
 }
 
 // claimed returns the fields that stay in the manager's entry for an operation.
-func (p Plan) claimed(operation string) []Field {
-	var fields []Field
-	if p.in.Spec.Type != ServerSide || operation == "Apply" {
-		fields = set(p.active)
+func (p Plan) claimed(applied bool) []Field {
+	var all []Field
+	if p.in.Spec.Type != ServerSide || applied {
+		all = p.active
 	}
 	for _, other := range p.in.Others {
 		if other.Manager == p.in.Spec.Manager {
 			// Under create_before_destroy, the successor may have the same manager.
-			fields = append(fields, set(other.Fields)...)
+			all = slices.Concat(all, other.Fields)
 		}
 	}
-	return fields
+	return withValues(all)
 }
 
-// claimsOn returns the part of a tree of claims that concerns the fields.
-func claimsOn(tree map[string]any, fields []Field, depth int) map[string]any {
-	if endsAt(fields, depth) {
-		return tree
-	}
-	var keys map[string]any
-	if depth > 0 {
-		keys, _ = fields[0].At[depth-1].Item.(map[string]any)
-	}
-	kept := map[string]any{}
-	for name, value := range tree {
-		child, _ := value.(map[string]any)
-		beneath := through(fields, depth, func(step Step) bool { return claimNames(name, step) })
-		switch {
-		case name == ".", keys[strings.TrimPrefix(name, "f:")] != nil:
-			kept[name] = value
-		case len(beneath) > 0:
-			rest := claimsOn(child, beneath, depth+1)
-			if len(rest) > 0 || len(child) == 0 {
-				kept[name] = rest
+// claimsOn returns the claims on some fields, on all within them, and on the items that lead to them.
+func claimsOn(claims *fieldpath.Set, all []Field, root fields.Layout, o object.Object) *fieldpath.Set {
+	whole, onTheWay := fieldpath.NewSet(), fieldpath.NewSet()
+	for _, field := range all {
+		_, path := field.At.layout(root, o)
+		if !field.Bare {
+			whole.Insert(path)
+		}
+		for depth, step := range path {
+			onTheWay.Insert(path[:depth+1])
+			for _, key := range *cmp.Or(step.Key, &value.FieldList{}) {
+				onTheWay.Insert(append(slices.Clip(path[:depth+1]), fieldpath.FieldNameElement(key.Name)))
 			}
 		}
 	}
-	return kept
-}
-
-// claimNames reports whether an entry such as f:spec or k:{"name":"web"} stands for a step.
-func claimNames(name string, step Step) bool {
-	if step.Item == nil {
-		return name == "f:"+step.Key
-	}
-	_, id, _ := strings.Cut(name, ":")
-	decoded, err := object.FromJSON([]byte(`{"id":` + id + `}`))
-	return err == nil && (within(step.Item, decoded["id"]) || within(decoded["id"], step.Item))
+	return claims.Difference(claims.RecursiveDifference(whole)).Union(claims.Intersection(onTheWay))
 }
 
 // Verified returns the record of a finished apply, and the fields of which the server has made something else.
 func (p Plan) Verified(result object.Object) (Record, []object.Path) {
 	record := Record{UID: p.Record.UID, Digest: p.Record.Digest, Manager: p.in.Spec.Manager}
 	var altered []object.Path
+	root, active := p.in.layoutOf(result), byLocation(p.active)
 	for _, field := range p.Record.Fields {
 		written := !field.Verified || !field.holds(p.in.Live)
-		if written && indexOf(p.active, field.At) >= 0 {
+		if written && active[field.At.id()].At != nil {
 			field = p.asStored(field, result)
-			if !field.wasKept(result) {
+			field.Sharers = sharers(field.At, root, result)
+			if !field.wasKept(root, result) {
 				altered = append(altered, field.At.path(result))
 			}
 		}
@@ -168,11 +135,12 @@ func (p Plan) Verified(result object.Object) (Record, []object.Path) {
 	for _, field := range record.Fields {
 		field.At.set(rest, nil)
 	}
+	filled, own := around(record.Fields), byLocation(record.Fields)
 	for _, made := range p.Record.Made {
 		if made.Rest == nil {
 			made.Rest = made.At.in(rest)
 		}
-		if anyUnder(record.Fields, made.At) {
+		if filled[made.At.id()] || own[made.At.id()].At != nil {
 			record.Made = append(record.Made, made)
 		}
 	}
@@ -190,13 +158,13 @@ func (p Plan) asStored(field Field, result object.Object) Field {
 		}
 	}
 	field.Stored = field.At.in(result)
-	field.Sharers = p.in.sharers(field.At, result)
 	return field
 }
 
-func (f Field) wasKept(result object.Object) bool {
+func (f Field) wasKept(root fields.Layout, result object.Object) bool {
 	if f.Value == nil {
 		return f.Stored == nil
 	}
-	return drift.Equivalent(f.At.path(result), f.Value, f.Stored)
+	at, _ := f.At.layout(root, result)
+	return at.Means(f.At.path(result), f.Value, f.Stored)
 }

@@ -87,6 +87,12 @@ func deployment(o object.Object) Status {
 	return status
 }
 
+// IsHeldByPause reports whether a Deployment has pods that a pause keeps from being updated.
+func IsHeldByPause(o object.Object) bool {
+	isPaused := o.Ref().GroupKind() == "Deployment.apps" && o.Field("spec", "paused") == true
+	return isPaused && o.Int("status", "updatedReplicas") < o.Int("status", "replicas")
+}
+
 func daemonSet(o object.Object) Status {
 	wanted := o.Int("status", "desiredNumberScheduled")
 	updated := o.Int("status", "updatedNumberScheduled")

@@ -68,12 +68,13 @@ func Condition(conditionType, status string) Check {
 }
 
 // Field is done when the value at a path, as text, matches. Its reasons quote only values
-// from status, since any other may be sensitive.
+// from status, since any other may be sensitive. An empty mapping or list is not "any value":
+// a Service has status.loadBalancer from the start.
 func Field(path object.Path, matches func(string) bool) Check {
 	return func(o object.Object) Status {
 		value, _ := o.At(path)
 		switch {
-		case value == nil:
+		case value == nil, object.IsEmpty(value) && matches(""):
 			return unlessFailed(o, Waiting("%s is not set", path))
 		case outdatedAt(o, path):
 			return unlessFailed(o, Waiting("%s is about an earlier generation: %s", path, unobserved.Reason))

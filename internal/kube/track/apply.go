@@ -4,15 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"reflect"
 	"strings"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 )
 
 // Write is one create or update.
@@ -44,7 +44,7 @@ func (r *Record) Apply(ctx context.Context, cluster Cluster, w Write) (object.Ob
 	if applied.Live == nil {
 		return nil, err
 	}
-	r.noteApplied(ctx, w, desired, applied)
+	r.noteApplied(ctx, eng, w, desired, applied)
 	r.notePlural(ctx, eng, applied.Live.Ref())
 	live, err := r.wait(ctx, eng, applied.Live, w.Ready, err)
 	foundThere := w.Old == nil && !applied.Created
@@ -71,33 +71,12 @@ func (r *Record) write(ctx context.Context, cluster Cluster, eng *engine.Engine,
 	if !same {
 		return engine.Applied{}, &OtherObjectError{Held: w.Old.Ref, Configured: w.New.Ref}
 	}
-	options, err := r.resume(ctx, eng, w)
+	old, err := w.Old.loadIfStored()
 	if err != nil {
 		return engine.Applied{}, err
 	}
-	return eng.Apply(ctx, sent, options)
-}
-
-// resume returns the options of an update.
-func (r *Record) resume(ctx context.Context, eng *engine.Engine, w Write) (engine.ApplyOptions, error) {
-	options := w.Options
-	old, err := w.Old.loadIfStored()
-	if err != nil {
-		return options, err
-	}
-	options.Past = r.past(*w.Old, options.Past.Method, old)
-	if !r.stored.Unowned || old == nil {
-		return options, nil
-	}
-	// Take over the fields of the last body first, so that those which have left it are removed.
-	sent, err := through(w.Prepare, old)
-	if err != nil {
-		return options, err
-	}
-	_, err = eng.Apply(ctx, sent, options)
-	options.Past.Adopted = false
-	options.Past.Method = options.Method
-	return options, err
+	w.Options.Past = r.past(eng, *w.Old, w.Options.Past.Method, old)
+	return eng.Apply(ctx, sent, w.Options)
 }
 
 // wait leaves the record pending unless both the write and the wait succeed.
@@ -106,7 +85,7 @@ func (r *Record) wait(ctx context.Context, eng *engine.Engine, live object.Objec
 	if writeErr != nil {
 		return live, writeErr
 	}
-	live, err := eng.Wait(ctx, live, check)
+	live, err := wait.On(eng).For(ctx, live, check)
 	if err != nil {
 		return live, err
 	}
@@ -115,22 +94,16 @@ func (r *Record) wait(ctx context.Context, eng *engine.Engine, live object.Objec
 }
 
 // past describes the last apply, given its body as far as state holds it.
-func (r *Record) past(b Body, method engine.Method, old object.Object) engine.Past {
+func (r *Record) past(eng *engine.Engine, b Body, method engine.Method, old object.Object) engine.Past {
 	past := engine.Past{
 		// An inherited state that was never refreshed has no UID. It is an update all the same.
-		UID:     cmp.Or(r.stored.UID, r.stored.LiveUID, "unknown"),
-		Method:  method,
-		Body:    old,
-		Held:    r.stored.Held,
-		Exact:   r.stored.Verified && !r.stored.Inherited,
-		Adopted: r.Adopted() || r.stored.Unowned,
-
-		ForgottenAccount: r.stored.ForgottenAccount,
-		Shown:            func(live object.Object) bool { return r.shown(b, old, live) },
-	}
-	if r.stored.Verified || r.stored.Inherited || len(r.stored.Drifted) > 0 {
-		// Until a refresh has looked, it is not known which items the object came with.
-		past.Unwanted = r.unwanted
+		UID:      cmp.Or(r.stored.UID, r.stored.LiveUID, "unknown"),
+		Method:   method,
+		Body:     old,
+		Held:     r.stored.Held,
+		Adopted:  r.Adopted() || r.State() == Unwritten && old == nil,
+		Shown:    func(live object.Object) bool { return r.shown(eng, b, old, live) },
+		Unwanted: r.unwanted,
 	}
 	if r.Adopted() {
 		past.Body = nil
@@ -139,59 +112,70 @@ func (r *Record) past(b Body, method engine.Method, old object.Object) engine.Pa
 }
 
 // noteApplied starts the record anew, from a write that was made and verified. What still differs is the server's doing.
-func (r *Record) noteApplied(ctx context.Context, w Write, desired object.Object, applied engine.Applied) {
+func (r *Record) noteApplied(ctx context.Context, eng *engine.Engine, w Write, desired object.Object, applied engine.Applied) {
 	live := applied.Live
-	before := Open(r.stored)
-	aligned := align(w.New, desired, live, nil)
-	changes := drift.Compare(aligned.Desired, aligned.Live, w.New.Ignore)
-	dropped := matching(changes, func(change drift.Change) bool { return isDropped(w.New.Ref, change) })
-	cameWithObject := func(extra threeway.Extra) bool {
-		return applied.Adopted || !before.stored.Verified || !before.unwanted(extra)
+	before := *r
+	pair := w.New.pair(eng, desired, desired, live)
+	changes := pair.Drift()
+	stayed := fields.Accepted{}.With(live.UID(), applied.Stayed)
+	isAccepted := func(change fields.Change) bool {
+		if change.Kind != fields.Added || applied.Created || applied.Adopted || !before.unwanted(change) {
+			return true
+		}
+		// What somebody else has added since the plan is for the next one to show.
+		cameWithWrite := change.Owner.Class == fields.Ours || change.MayBeDefault()
+		return cameWithWrite && !applied.Unshown || stayed.Has(live.UID(), change)
 	}
+	lost := dropped(w.New.Ref, changes)
 	r.stored = Stored{
+		State:    Verified,
 		UID:      live.UID(),
-		Held:     applied.Held,
-		Rewrites: drift.Accept(changes, live.UID()),
-		Verified: true,
-		Dropped:  len(dropped) > 0,
-		Kept:     keptItems(aligned.Extras, live.UID(), cameWithObject),
+		Accepted: fields.Accepted{}.With(live.UID(), fields.Where(changes, isAccepted)),
+		Held:     pair.Held(live.UID()),
+		Dropped:  len(lost) > 0,
 	}
 	r.observe(live)
 	r.noteClaims(w.New, live)
-	r.stored.Rules = r.rulesDigest(w.New)
+	r.stored.Rules = r.rulesDigest(eng, w.New)
 	r.stored.Content = r.contentDigest(live)
-	warnOf(ctx, "Values were dropped from "+live.Ref().String(), dropped,
+	if w.New.Large || w.New.Confidential || w.New.Holder != "" {
+		// State may not hold the body.
+		r.stored.Owned = r.ownedDigest(eng, w.New, live)
+	}
+	if len(r.differences(changes)) > 0 {
+		r.stored.Content, r.stored.Owned = "", ""
+		r.ForceNextRefresh()
+	}
+
+	warnOf(ctx, "Values were dropped from "+live.Ref().String(), lost,
 		"Check their spelling, and that the cluster or the CRD has these fields. They are sent again once it does.")
 	if w.Old != nil {
-		warnOf(ctx, "Values were changed in "+live.Ref().String(), before.overruled(*w.Old, changes),
-			"An admission webhook or the API server set other values. They are not reported as drift.")
+		WarnOfRewrites(ctx, live.Ref(), before.overruled(*w.Old, changes))
 	}
 }
 
+// WarnOfRewrites names the planned values that came out otherwise.
+func WarnOfRewrites(ctx context.Context, ref object.Ref, changes []fields.Change) {
+	warnOf(ctx, "Values were changed in "+ref.String(), changes, "An admission webhook or the API server set other values. They are not reported as drift.")
+}
+
 // overruled returns the planned changes that came out otherwise. What the server has always made of a value is no news.
-func (r *Record) overruled(last Body, changes []drift.Change) []drift.Change {
-	changes = matching(changes, func(change drift.Change) bool {
-		return change.Old != nil && !change.Reordered && !drift.IsSpelling(change)
-	})
+func (r *Record) overruled(last Body, changes []fields.Change) []fields.Change {
+	changes = fields.Where(changes, func(change fields.Change) bool { return change.Old != nil && change.Kind == fields.Edited })
 	if len(changes) == 0 {
 		return nil
 	}
 	old, _ := last.Load() // Without it, only the record tells what is new.
 	old = old.Sendable()
-	return matching(changes, func(change drift.Change) bool {
+	return fields.Where(changes, func(change fields.Change) bool {
 		was, _ := old.At(change.Path)
-		edited := old != nil && !reflect.DeepEqual(was, change.New)
-		return edited || len(r.stored.Rewrites.Remaining([]drift.Change{change}, r.stored.UID)) > 0
+		edited := old != nil && !object.Equal(was, change.New)
+		return edited || !r.stored.Has(r.stored.UID, change)
 	})
 }
 
-func warnOf(ctx context.Context, summary string, changes []drift.Change, advice string) {
-	if len(changes) == 0 {
-		return
+func warnOf(ctx context.Context, summary string, changes []fields.Change, advice string) {
+	if len(changes) > 0 {
+		notice.Warn(ctx, summary, "The cluster does not hold these as configured: "+strings.Join(describe.Paths(changes), ", ")+". "+advice)
 	}
-	var paths []string
-	for _, change := range changes[:min(len(changes), drift.MaxLines)] {
-		paths = append(paths, change.Path.String())
-	}
-	notice.Warn(ctx, summary, "The cluster does not hold these as configured: "+strings.Join(paths, ", ")+". "+advice)
 }

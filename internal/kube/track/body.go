@@ -3,8 +3,9 @@ package track
 import (
 	"errors"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -27,29 +28,42 @@ type Body struct {
 	Load func() (object.Object, error)
 	// Ignore lists the fields whose live values are not drift.
 	Ignore object.Patterns
+	// Computed is fields.Rules.Computed.
+	Computed bool
 	// Method is how the body is applied.
 	Method engine.Method
 	// Holder is the id of the bundle that the body belongs to, if any.
 	Holder string
-	// Mask is what Describe hides.
-	Mask drift.Mask
-	// Describe words changes for the plan. It is nil for a body of which nothing may be shown.
-	Describe func([]drift.Change) []string
+	// Mask is what a plan hides.
+	Mask fields.Mask
+	// Confidential says that not even the paths of the body may be shown.
+	Confidential bool
 }
 
-func (b Body) describe(changes []drift.Change) []string {
-	if b.Describe == nil {
+// pair lines a version of the body up with the live object.
+func (b Body) pair(eng *engine.Engine, last, desired, live object.Object) *fields.Node {
+	own := []string{b.Method.FieldManager()}
+	if b.Holder != "" {
+		// An update that was killed may have handed the fields over.
+		own = append(own, fields.BundlePrefix+b.Holder)
+	}
+	return fields.Pair(last.Sendable(), desired.Sendable(), live, fields.Rules{Managers: eng.Managers(own...), Ignore: b.Ignore, Computed: b.Computed})
+}
+
+// Describe words the changes from one object to the body.
+func (b Body) Describe(changes []fields.Change, old, desired object.Object) []string {
+	if b.Confidential || len(changes) == 0 {
 		return nil
 	}
-	return b.Describe(changes)
+	return describe.Lines(b.Mask.Show(changes, old, desired.Sendable()))
 }
 
-// hideMoved takes out of the live side of some changes the masked values that stand elsewhere than in the body.
-func (b Body) hideMoved(changes []drift.Change, desired object.Object) []drift.Change {
-	if len(changes) == 0 {
-		return changes
-	}
-	return b.Mask.Following(desired).HideMoved(changes)
+// Adoption returns what the first apply of a body changes in an object that is there already.
+func Adoption(desired, live object.Object, ignore object.Patterns) []fields.Change {
+	changes := fields.Pair(nil, desired.Sendable(), live, fields.Rules{Ignore: ignore}).Merge(fields.Write{ServerSide: true, Adopts: true}).Changes
+	return fields.Where(changes, func(change fields.Change) bool {
+		return change.Kind == fields.Edited || change.Kind == fields.Reordered
+	})
 }
 
 // loadIfStored returns nil, and no error, where state holds only the body's digest.

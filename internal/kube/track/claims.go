@@ -17,6 +17,9 @@ func (r *Record) Shared() bool { return r.stored.Shared }
 // SharedWith returns those others.
 func (r *Record) SharedWith() []string { return r.stored.SharedWith }
 
+// Adding returns where an update of the bundle may have created objects that state lacks.
+func (r *Record) Adding() []string { return r.stored.Adding }
+
 // FoundThere reports whether the bundle adopted the object.
 func (r *Record) FoundThere() bool { return r.stored.FoundThere }
 
@@ -39,6 +42,7 @@ func (r *Record) Remarked(change engine.Remarked) {
 	if change.After != nil && r.hasSeen(change.Before) {
 		r.stored.Seen = change.After.ResourceVersion()
 	}
+	r.stored.Adding = nil
 }
 
 func (r *Record) noteClaims(b Body, live object.Object) {
@@ -52,6 +56,7 @@ func (r *Record) noteClaims(b Body, live object.Object) {
 	if r.stored.Shared {
 		r.stored.SharedWith = others
 	}
+	r.stored.Adding = marks.AddedBy(holder)
 	r.stored.FoundThere = found.Adopted(holder)
 	r.stored.KeptByPolicy = claims.KeptByPolicy(live)
 	r.stored.KeptBySyncOption = claims.KeptBySyncOption(live)

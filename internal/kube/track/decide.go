@@ -23,7 +23,8 @@ type facts struct {
 	restore     bool
 	needsApply  bool
 	unchecked   bool
-	origin      Origin
+	// origin is Imported or Moved, or else Foreign.
+	origin State
 	// otherCluster says that the object is, or may turn out to be, missing from the cluster of the apply.
 	otherCluster bool
 

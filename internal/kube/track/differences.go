@@ -1,102 +1,79 @@
 package track
 
 import (
-	"slices"
-
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/owners"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
 )
 
-// patchManager is the default manager of kubernetes_env and its relatives, which add to an object on purpose.
-const patchManager = "Terraform"
-
-// align leaves out of a comparison the list items that others added, but for the unwanted ones.
-func align(b Body, desired, live object.Object, unwanted func(threeway.Extra) bool) threeway.Aligned {
-	return threeway.Align(desired.Sendable(), live, b.Method.FieldManager(), unwanted)
-}
-
-// departures returns where an object does not hold the body's values. Added list items do not count.
-func departures(b Body, desired, live object.Object) []drift.Change {
-	aligned := align(b, desired, live, nil)
-	return drift.Compare(aligned.Desired, aligned.Live, b.Ignore)
-}
-
-// differences returns the drift: where the live object departs from the body, beyond what the server made of it.
-func (r *Record) differences(b Body, desired, live object.Object) []drift.Change {
-	aligned := align(b, desired, live, r.unwanted)
-	changes := r.stored.Rewrites.Remaining(drift.Compare(aligned.Desired, aligned.Live, b.Ignore), r.stored.UID)
-	for _, path := range threeway.AddedCriteria(desired, live, b.Method.FieldManager(), b.Ignore) {
-		// An unnamed list that differs is one change, which shows what was added within it.
-		isShown := func(change drift.Change) bool { return path.Within(change.Path) }
-		if !slices.ContainsFunc(changes, isShown) {
-			added, _ := live.At(path)
-			changes = append(changes, drift.Change{Path: path, Old: added})
+// differences returns the drift: where the live object departs from the body, beyond what was accepted.
+func (r *Record) differences(all []fields.Change) []fields.Change {
+	return fields.Where(all, func(change fields.Change) bool {
+		switch change.Kind {
+		case fields.Edited, fields.Reordered:
+			return !r.stored.Has(r.stored.UID, change)
+		case fields.Added:
+			return r.unwanted(change)
+		default:
+			return false
 		}
-	}
-	if !r.stored.ForgottenAccount {
-		return changes
-	}
-	keys := threeway.ForgottenAccount(desired, live, b.Method.FieldManager())
-	if keys == nil {
-		return changes
-	}
-	return append(changes, drift.Change{Path: object.Keys(keys...), Old: live.String(keys...)})
+	})
 }
 
-// unwanted reports whether a list item that the body lacks is drift. Those of controllers and of admission are not.
-func (r *Record) unwanted(extra threeway.Extra) bool {
-	if extra.Class == owners.Person {
-		return true
+// unwanted reports whether an addition is drift. Until a comparison has taken stock, it is not known
+// what the object came with, but what our own apply has named did not.
+func (r *Record) unwanted(addition fields.Change) bool {
+	switch r.State() {
+	case Unverified, Verified:
+		return !r.stored.Has(r.stored.UID, addition)
+	case Foreign, Earlier:
+		return addition.WasApplied() && !r.stored.Has(r.stored.UID, addition)
+	default:
+		return false
 	}
-	_, kept := slices.BinarySearch(r.stored.Kept, drift.Digest(r.stored.UID, extra.ID))
-	return extra.Class == owners.Predecessor && extra.Manager != patchManager && !kept
-}
-
-// keptItems returns the record of the predecessors' items that pass a test. It is sorted, for a binary search.
-func keptItems(extras []threeway.Extra, salt string, keeps func(threeway.Extra) bool) []string {
-	var kept []string
-	for _, extra := range extras {
-		if extra.Class == owners.Predecessor && keeps(extra) {
-			kept = append(kept, drift.Digest(salt, extra.ID))
-		}
-	}
-	slices.Sort(kept)
-	return kept
 }
 
 // shown reports whether the last refresh saw all the drift that an object has now.
 // Without the old body the plan compared the object with the configuration, and kept no record of it.
-func (r *Record) shown(b Body, old, live object.Object) bool {
+func (r *Record) shown(eng *engine.Engine, b Body, old, live object.Object) bool {
 	if old == nil || r.stored.Unchecked {
 		return true
 	}
-	changes := r.differences(b, old, live)
-	return len(changes) == 0 || drift.Digest(r.stored.UID, changes) == r.stored.Shown
+	changes := r.differences(b.pair(eng, old, old, live).Drift())
+	return len(changes) == 0 || r.digestOf(changes) == r.stored.Shown
 }
 
-// isDropped reports whether the server left out a value that means something. It omits the zero
-// values of built-in kinds, but those of a custom resource only if its CRD lacks the field.
-func isDropped(ref object.Ref, change drift.Change) bool {
-	if change.Old != nil {
-		return false
+func (r *Record) digestOf(changes []fields.Change) string {
+	var all []any
+	for _, change := range changes {
+		all = append(all, change.Path.String(), change.Old)
 	}
-	switch change.New.(type) {
-	case bool, string, int64:
-		if isCustom(ref) && !change.Path.Within(object.Keys("metadata")) {
-			return true
-		}
+	return fields.Digest(r.stored.UID, all)
+}
+
+// ownedDigest stands for an object's side of a comparison, where there is no body. What others write elsewhere does not change it.
+// It is empty for a client-side apply, which need not own what it sets.
+func (r *Record) ownedDigest(eng *engine.Engine, b Body, live object.Object) string {
+	if !b.Method.ServerSide {
+		return ""
 	}
-	return !drift.IsSpelling(change)
+	isOurApply := func(entry *fields.Entry) bool { return entry.Class == fields.Ours && entry.Applied }
+	owned, _ := b.pair(eng, nil, nil, live).Claimed(isOurApply).(map[string]any)
+	added := fields.Where(b.pair(eng, owned, owned, live).Drift(), func(change fields.Change) bool { return change.Kind == fields.Added })
+	return fields.Digest(r.digestOf(added), object.Object(owned).Sendable())
+}
+
+// dropped returns the values that the server left out, and that mean something.
+func dropped(ref object.Ref, changes []fields.Change) []fields.Change {
+	return fields.Where(changes, func(change fields.Change) bool {
+		// The type of a CRD's schema is not compiled in, and omits most of its zeros.
+		isOmitted := ref.IsCRD() && fields.IsZero(change.New) || isCustom(ref) && object.IsEmpty(change.New)
+		return change.Kind == fields.Edited && change.Old == nil && !isOmitted
+	})
 }
 
 func isCustom(ref object.Ref) bool {
 	_, builtIn := builtin.Lookup(ref.APIVersion, ref.Kind)
 	return !builtIn
-}
-
-func matching(changes []drift.Change, matches func(drift.Change) bool) []drift.Change {
-	return slices.DeleteFunc(slices.Clone(changes), func(change drift.Change) bool { return !matches(change) })
 }

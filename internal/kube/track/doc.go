@@ -1,22 +1,27 @@
 // Package track follows one object, given as a body, from run to run. It refreshes, plans and
 // applies it, and keeps in a Record what the next run must know.
 //
-// A record is in one of these states, and only its methods move it:
+// A record is in exactly one State, and only its methods move it:
 //
-//	  no record           import, moved       another provider's state
-//	      │                     │                        │
-//	      │                  ADOPTED                 INHERITED
-//	      │ Apply          │ Apply  │ KeepObject         │ Refresh
-//	      ▼                ▼        ▼                    ▼
-//	┌──────────────────────── AT REST ────────────────────────┐
-//	└──┬───────────▲────────┬──────────▲───────┬──────────▲───┘
-//	   │ Refresh   │ Apply  │ a wait   │ Apply │ Refresh  │ Apply
-//	   ▼           │        ▼ fails    │       ▼          │
-//	   DRIFTED ────┘        PENDING ───┘       UNCHECKED ─┘
+//	import      moved block              another provider's state,     an earlier
+//	   │           │                     or lost private state         release's record
+//	   ▼           ▼        KeepObject          │                          │
+//	Imported     Moved ───► Unwritten        Foreign                    Earlier
+//	   │           │           │                │                          │
+//	   │           │           └────────────────┼──────────────────────────┘
+//	   │           │                            ▼ the first comparison
+//	   │           │                        Unverified
+//	   │           │                            │ a dry run has judged the doubts, or there are none
+//	   │           │                            ▼
+//	   └───────────┴─────── Apply ─────────► Verified ─── Expire ───► Expired
 //
-// An adopted object has not been applied yet: it is never replaced, and its first apply removes
-// no field. An inherited one was applied by another provider, and the first refresh works out what
-// the server made of it. An unchecked one has changed while state held no body to compare it
-// with, so the plan compares it with the configuration. A drifted or unchecked record is also at
-// rest again once a refresh finds the object in order.
+// Apply leads from every state to Verified. An imported or moved object is never replaced, and its first
+// apply removes no field.
+//
+// Whatever its state, a record also holds what was last seen of the object. Each of these calls for a closer look at plan:
+//
+//	Drifted    the object differs from the body       until a refresh finds it in order, or an apply
+//	Unchecked  it has changed, and state has no body  the same
+//	Pending    the wait of the last apply failed      until an apply succeeds
+//	Unclaimed  it lacks this resource's mark          until an apply
 package track

@@ -25,7 +25,7 @@ type OtherObjectError struct {
 	Held       object.Ref
 	Configured object.Ref
 	// Origin is empty where an update turned out, at apply, to be about another object.
-	Origin Origin
+	Origin State
 }
 
 func (e *OtherObjectError) Error() string {

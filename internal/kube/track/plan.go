@@ -70,11 +70,15 @@ func (r *Record) Plan(ctx context.Context, cluster Cluster, p Proposal) (Verdict
 		known.immutable = found.replacement == replaced && !p.ReplacesItself
 	}
 	action := decide(known)
-	r.stored.StateOnly = action == Store
+	if action == Store {
+		r.stored.Planned = Store
+	}
 	if action == Keep || action == Replace || p.Unknown {
 		return Verdict{Action: action}, nil
 	}
-	r.stored.Replacing = p.ReplacesItself && found.replacement != notReplaced
+	if p.ReplacesItself && found.replacement != notReplaced {
+		r.stored.Planned = Replace
+	}
 	return Verdict{
 		Action:     action,
 		Summary:    r.summary(ctx, found, p.New.Ref, action),
@@ -94,8 +98,10 @@ func (r *Record) firstFacts(ctx context.Context, cluster Cluster, p Proposal) (f
 		restore:      p.Restore,
 		needsApply:   r.NeedsApply(),
 		unchecked:    r.stored.Unchecked,
-		origin:       r.stored.Origin,
 		otherCluster: visit.PlaceOf(ctx) != visit.Same,
+	}
+	if r.Adopted() {
+		known.origin = r.State()
 	}
 	if place := visit.PlaceOf(ctx); place.Elsewhere() || place == visit.Unknown && p.Unknown {
 		// The body may be unknown only since the cluster is, and a guess must not delete an object.
@@ -131,7 +137,7 @@ func (r *Record) sameObject(ctx context.Context, cluster Cluster, old, next obje
 		}
 	}
 	if r.Adopted() {
-		return false, &OtherObjectError{Held: old, Configured: next, Origin: r.stored.Origin}
+		return false, &OtherObjectError{Held: old, Configured: next, Origin: r.State()}
 	}
 	return false, nil
 }
@@ -165,7 +171,7 @@ func (r *Record) summary(ctx context.Context, found findings, ref object.Ref, ac
 	case action == Store:
 		lines = []string{"Only the state changes. Nothing is written to the cluster."}
 	case r.Adopted():
-		lines = slices.Insert(slices.Clone(lines), 0, "The configuration is applied over the "+string(r.stored.Origin)+" object. No field is removed.")
+		lines = slices.Insert(slices.Clone(lines), 0, "The configuration is applied over the "+string(r.State())+" object. No field is removed.")
 	case r.stored.Pending:
 		lines = slices.Insert(slices.Clone(lines), 0, "The last apply did not finish its wait.")
 	case len(lines) == 0:

@@ -37,7 +37,7 @@ func (r *Record) fetchWhole(ctx context.Context, eng *engine.Engine, b Body) (ob
 	}
 	if cluster.IsTransient(err) {
 		// It has had its retries.
-		return nil, &engine.Error{Ref: b.Ref, Cause: err}
+		return nil, &cluster.ObjectError{Ref: b.Ref, Cause: err}
 	}
 	return discoverAndRead(ctx, b.Ref)
 }

@@ -1,24 +1,43 @@
 package track
 
 import (
+	"bytes"
+
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
-// Origin says how a resource came by an object that it has not applied yet.
-type Origin string
+// State says how far a record knows its object. The package's comment draws the transitions.
+type State string
 
-// The origins.
+// The states. Their texts are part of the state format.
 const (
-	Imported Origin = "imported"
-	Moved    Origin = "moved"
+	// Foreign knows nothing: another provider made the last apply, or private state was lost.
+	Foreign State = ""
+	// Earlier was written by a release that compared fewer fields.
+	Earlier State = "earlier"
+	// Imported and Moved have not been applied yet. State holds the live object as the body.
+	Imported State = "imported"
+	Moved    State = "moved"
+	// Unwritten was moved, and needed no write. The object has not been compared with its new body yet.
+	Unwritten State = "unwritten"
+	// Unverified has been compared, but some differences may be the server's doing.
+	Unverified State = "unverified"
+	// Verified knows which differences are.
+	Verified State = "verified"
+	// Expired is of a Job that has done its work and is gone.
+	Expired State = "expired"
 )
 
 // Stored is a record as private state holds it. It is part of the state format: add fields,
-// but never rename one or change its meaning. It is empty on another provider's state.
+// but change the meaning of one only together with upgraded. It is empty on another provider's state.
 type Stored struct {
+	firstVersion
+	Version int   `json:"version,omitempty"`
+	State   State `json:"state,omitempty"`
+
 	// UID is the object at the last apply. It salts every digest here.
 	UID string `json:"uid,omitempty"`
 	// LiveUID is the object at the last refresh.
@@ -27,18 +46,10 @@ type Stored struct {
 	// Plural is the name in the path of a custom resource, as of the last apply.
 	Plural string `json:"plural,omitempty"`
 
-	Rewrites drift.Rewrites `json:"rewrites,omitempty"`
-	Held     engine.Held    `json:"held,omitempty"`
-	// Verified says that Rewrites hold only the server's doing. A record without it may hide a failed edit.
-	Verified bool `json:"verified,omitempty"`
-	// Inherited says that the last apply was another provider's.
-	Inherited bool `json:"inherited,omitempty"`
+	fields.Accepted
+	Held fields.Held `json:"held,omitempty"`
 	// Dropped says that the server did not keep some value, which it may keep later.
 	Dropped bool `json:"dropped,omitempty"`
-	// Kept holds digests of the list items that the object had before it became ours. They are no drift.
-	Kept []string `json:"kept,omitempty"`
-	// ForgottenAccount says that the pods still have an account which has left the body.
-	ForgottenAccount bool `json:"forgotten_account,omitempty"`
 	// Written is the digest of a write-only body.
 	Written string `json:"written,omitempty"`
 
@@ -54,6 +65,8 @@ type Stored struct {
 	Shown string `json:"shown,omitempty"`
 	// Content is the digest of the live object when it was last found in order.
 	Content string `json:"content,omitempty"`
+	// Owned is a digest of what our server-side apply owned after the last one, and of the additions that could be drift.
+	Owned string `json:"owned,omitempty"`
 	// Unchecked says that the object has changed, and that there was no body to compare it with.
 	Unchecked bool `json:"unchecked,omitempty"`
 	// Terminating says that the object is being deleted, but is still there.
@@ -69,32 +82,31 @@ type Stored struct {
 	// KeptByPolicy and KeptBySyncOption say that an annotation of Helm or Argo CD keeps a bundle from deleting the object.
 	KeptByPolicy     bool `json:"kept_by_policy,omitempty"`
 	KeptBySyncOption bool `json:"kept_by_sync_option,omitempty"`
+	// Adding is what the object tells of an update of the bundle that has not succeeded.
+	Adding []string `json:"adding,omitempty"`
 	// TakenOver is that mark as of the last apply, or else as first seen.
 	TakenOver string `json:"taken_over,omitempty"`
 
 	// Pending says that the last apply was written, but its wait did not succeed.
-	Pending bool   `json:"pending,omitempty"`
-	Origin  Origin `json:"origin,omitempty"`
+	Pending bool `json:"pending,omitempty"`
 	// WantsBody asks the next read to take the body from the live object.
 	WantsBody bool `json:"fresh,omitempty"`
-	// Unowned says that the body was taken over without a write, so other managers still own its fields.
-	Unowned bool `json:"unowned,omitempty"`
-	// Expired says that the object is a Job that has done its work and is gone.
-	Expired bool `json:"expired,omitempty"`
-	// Replacing is set by a plan whose apply may replace the object itself.
-	Replacing bool `json:"replacing,omitempty"`
-	// StateOnly is set by a plan whose apply must not touch the cluster.
-	StateOnly bool `json:"state_only,omitempty"`
+	// Planned goes from a plan to its apply. It is Store if that must not touch the cluster, and Replace if it may replace the object itself.
+	Planned Action `json:"planned,omitempty"`
 }
 
 // Record is what is remembered of one object. The zero Record knows nothing.
 type Record struct{ stored Stored }
 
 // Open returns the record that private state holds.
-func Open(stored Stored) *Record { return &Record{stored: stored} }
+func Open(stored Stored) *Record { return &Record{stored: stored.upgraded()} }
 
 // Stored returns the record as private state should hold it.
-func (r *Record) Stored() Stored { return r.stored }
+func (r *Record) Stored() Stored {
+	stored := r.stored
+	stored.Version = recordVersion
+	return stored
+}
 
 // UID returns the object's UID at the last apply.
 func (r *Record) UID() string { return r.stored.UID }
@@ -102,11 +114,11 @@ func (r *Record) UID() string { return r.stored.UID }
 // LiveUID returns the object's UID at the last refresh.
 func (r *Record) LiveUID() string { return r.stored.LiveUID }
 
-// Origin is empty unless the object was imported or moved, and has not been applied since.
-func (r *Record) Origin() Origin { return r.stored.Origin }
+// State returns how far the record knows its object.
+func (r *Record) State() State { return r.stored.State }
 
 // Adopted reports whether the object awaits its first apply after an import or a move.
-func (r *Record) Adopted() bool { return r.stored.Origin != "" }
+func (r *Record) Adopted() bool { return r.State() == Imported || r.State() == Moved }
 
 // Drifted returns the paths that the last refresh found changed.
 func (r *Record) Drifted() []string { return r.stored.Drifted }
@@ -122,7 +134,7 @@ func (r *Record) NeedsApply() bool {
 // AtRest reports whether only a change of the configuration could call for an apply.
 func (r *Record) AtRest() bool {
 	applied := r.stored.UID != "" && !r.Adopted()
-	return applied && !r.NeedsApply() && !r.stored.Unchecked && !r.stored.StateOnly
+	return applied && !r.NeedsApply() && !r.stored.Unchecked && !r.StateOnly()
 }
 
 // Recreated reports whether another object has taken the name since the last apply.
@@ -132,14 +144,14 @@ func (r *Record) Recreated() bool { return r.stored.UID != r.stored.LiveUID }
 func (r *Record) Terminating() bool { return r.stored.Terminating }
 
 // StateOnly reports whether the plan found that its apply must not touch the cluster.
-func (r *Record) StateOnly() bool { return r.stored.StateOnly }
+func (r *Record) StateOnly() bool { return r.stored.Planned == Store }
 
 // WantsBody reports whether the next read must take the body from the live object.
 func (r *Record) WantsBody() bool { return r.stored.WantsBody }
 
 // Adopt notes that the resource has come by an object without applying it.
-func (r *Record) Adopt(origin Origin) {
-	r.stored.Origin = origin
+func (r *Record) Adopt(origin State) {
+	r.stored.State = origin
 	r.stored.WantsBody = true
 }
 
@@ -154,18 +166,16 @@ func (r *Record) BodyTaken() { r.stored.WantsBody = false }
 
 // KeepObject notes an apply that changed only the state.
 func (r *Record) KeepObject() {
-	r.stored.Unowned = r.stored.Unowned || r.Adopted()
-	r.stored.Origin = ""
+	if r.Adopted() {
+		r.stored.State = Unwritten
+	}
 	r.stored.WantsBody = false
-	r.stored.StateOnly = false
+	r.DropPlan()
 	r.ForceNextRefresh()
 }
 
 // DropPlan forgets what the last plan noted for its apply.
-func (r *Record) DropPlan() {
-	r.stored.StateOnly = false
-	r.stored.Replacing = false
-}
+func (r *Record) DropPlan() { r.stored.Planned = Keep }
 
 // ForceNextRefresh makes the next refresh compare the object, even if it has not changed.
 func (r *Record) ForceNextRefresh() { r.stored.Seen = "" }
@@ -176,9 +186,9 @@ func (r *Record) StartWait() { r.stored.Pending = true }
 // FinishWait notes that the object has become ready.
 func (r *Record) FinishWait() { r.stored.Pending = false }
 
-// Salted returns a digest that cannot be matched against a guess without the object's UID.
+// Salted prevents precomputed lookups. Anyone with the state can still test guesses.
 func (r *Record) Salted(digest object.Digest) object.Digest {
-	return object.Digest(drift.Digest(r.stored.UID, digest))
+	return object.Digest(fields.Digest(r.stored.UID, digest))
 }
 
 // WriteOnly returns the salted digest of the write-only body that was last applied.
@@ -186,9 +196,6 @@ func (r *Record) WriteOnly() object.Digest { return object.Digest(r.stored.Writt
 
 // RememberWriteOnly notes the digest of a body that state must not hold.
 func (r *Record) RememberWriteOnly(digest object.Digest) { r.stored.Written = string(r.Salted(digest)) }
-
-// HideFieldNames keeps even the names of ignored fields out of state, for a write-only body.
-func (r *Record) HideFieldNames() { r.stored.Held = r.stored.Held.Opaque(r.stored.UID) }
 
 // Resolve returns a reference with its scope resolved, if the scope is known without a request.
 func (r *Record) Resolve(ref object.Ref) (object.Ref, bool) {
@@ -206,18 +213,34 @@ func (r *Record) observe(live object.Object) {
 	if r.stored.LiveUID != live.UID() {
 		r.stored.TakenOver = live.String("metadata", "annotations", object.TakenOver)
 	}
-	r.stored.Expired = false
-	r.stored.Terminating = engine.IsDoomed(live)
+	if r.State() == Expired {
+		r.stored.State = Foreign
+	}
+	r.stored.Terminating = engine.IsTerminating(live)
 	r.stored.LiveUID = live.UID()
 	r.stored.Seen = live.ResourceVersion()
 	r.stored.Namespaced = new(live.Ref().Namespace != "")
 }
 
 // rulesDigest stands for all that a comparison depends on, beside the live object.
-func (r *Record) rulesDigest(b Body) string {
-	return drift.Digest(r.stored.UID, []any{b.Digest, b.Ignore})
+func (r *Record) rulesDigest(eng *engine.Engine, b Body) string {
+	return fields.Digest(r.stored.UID, []any{b.Digest, b.Ignore, eng.Managers().Controllers})
 }
 
 func (r *Record) contentDigest(live object.Object) string {
-	return drift.Digest(r.stored.UID, live.Content())
+	return fields.Digest(r.stored.UID, live.Content())
+}
+
+// Unchecked reports whether the object has changed, with no body to compare it with.
+func (r *Record) Unchecked() bool { return r.stored.Unchecked }
+
+// KeepIfNoNews goes back to the record from before a refresh that found only a newer version of the
+// object, such as one with another status. The next refresh then compares the object again.
+func (r *Record) KeepIfNoNews(before Stored) {
+	after := r.Stored()
+	after.Seen = before.Seen
+	after.Content = before.Content
+	if bytes.Equal(object.JSON(after), object.JSON(before)) {
+		r.stored = before
+	}
 }

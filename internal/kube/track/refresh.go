@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
@@ -26,7 +27,8 @@ type Observation struct {
 	Live object.Object
 	// Inherited says that another provider, or nobody, had applied the object.
 	Inherited bool
-	Drift     []drift.Change
+	// Drift has been through the body's mask.
+	Drift []fields.Change
 }
 
 // Reading is what the cluster said of an object.
@@ -54,11 +56,14 @@ func (r *Record) Refresh(ctx context.Context, cluster Cluster, b Body, judge Jud
 }
 
 // UpToDate reports whether the recorded drift holds for as long as the object does not change.
-func (r *Record) UpToDate(b Body) bool {
-	sameRules := r.stored.Seen != "" && r.stored.Rules == r.rulesDigest(b)
+func (r *Record) UpToDate(eng *engine.Engine, b Body) bool {
+	sameRules := r.stored.Seen != "" && r.stored.Rules == r.rulesDigest(eng, b)
 	// Each refresh warns of an object that is being deleted.
-	return sameRules && !r.stored.WantsBody && !r.inDoubt(b.Ref) && !r.stored.Terminating
+	return sameRules && !r.stored.WantsBody && !r.inDoubt() && !r.stored.Terminating
 }
+
+// inDoubt reports whether a dry run may yet change the verdict on the same object.
+func (r *Record) inDoubt() bool { return r.stored.Dropped || r.State() == Unverified }
 
 // Read is the first half of Refresh. It asks the cluster, and leaves the record as it is.
 func (r *Record) Read(ctx context.Context, eng *engine.Engine, b Body) Reading {
@@ -68,7 +73,7 @@ func (r *Record) Read(ctx context.Context, eng *engine.Engine, b Body) Reading {
 		eng.MarkRefreshed(reading.live.UID())
 	}
 	// An expired Job is missing in the right cluster too.
-	expectedAbsence := r.stored.Expired && reading.live == nil
+	expectedAbsence := r.Expired() && reading.live == nil
 	if reading.err == nil && !expectedAbsence {
 		visit.Saw(ctx, cmp.Or(r.stored.LiveUID, r.stored.UID), reading.live)
 	}
@@ -77,7 +82,7 @@ func (r *Record) Read(ctx context.Context, eng *engine.Engine, b Body) Reading {
 
 // fetch downloads a large object only if its metadata shows that it has changed.
 func (r *Record) fetch(ctx context.Context, eng *engine.Engine, b Body) Reading {
-	upToDate := r.UpToDate(b)
+	upToDate := r.UpToDate(eng, b)
 	if b.Large && upToDate && !isCustom(b.Ref) {
 		metadata, err := eng.Metadata(ctx, b.Ref)
 		if err != nil || metadata == nil || r.hasSeen(metadata) {
@@ -115,7 +120,7 @@ func (r *Record) Observe(ctx context.Context, reading Reading, b Body, judge Jud
 	}
 	seen := Observation{Live: live, Inherited: r.stored.UID == ""}
 	r.observe(live)
-	engine.WarnIfDoomed(ctx, live)
+	engine.WarnIfTerminating(ctx, live)
 	if r.Adopted() {
 		return seen, nil
 	}
@@ -123,55 +128,66 @@ func (r *Record) Observe(ctx context.Context, reading Reading, b Body, judge Jud
 	if err != nil {
 		return Observation{}, err
 	}
+	r.stored.Rules = r.rulesDigest(reading.engine, b)
 	if desired == nil {
 		r.noteDrift(b, nil)
-		hasDoubts := r.inDoubt(b.Ref) && len(r.stored.Rewrites) > 0
-		r.stored.Unchecked = hasDoubts || r.stored.Content != r.contentDigest(live)
+		isAsLeft := r.stored.Content == r.contentDigest(live) || r.stored.Owned != "" && r.stored.Owned == r.ownedDigest(reading.engine, b, live)
+		r.stored.Unchecked = r.inDoubt() || !isAsLeft
 		return seen, nil
 	}
 	seen.Drift = r.compare(ctx, reading.engine, b, desired, live, judge)
 	return seen, nil
 }
 
-func (r *Record) compare(ctx context.Context, eng *engine.Engine, b Body, desired, live object.Object, judge Judge) []drift.Change {
+func (r *Record) compare(ctx context.Context, eng *engine.Engine, b Body, desired, live object.Object, judge Judge) []fields.Change {
 	found := r.drifts(ctx, eng, b, desired, live, judge)
-	changes := found
+	// The first comparison gives the record its salt.
+	r.stored.Rules = r.rulesDigest(eng, b)
+	changes, repaired := found, desired.Sendable()
 	if judge.AskServer {
-		changes = r.askServer(ctx, eng, b, desired, live, found)
+		preview, err := r.preview(ctx, eng, b, desired, live)
+		if err != nil {
+			notice.Log(ctx, "WARN", "comparing without the server: %s", err)
+		} else {
+			repaired = preview.Content()
+			changes = fields.Where(fields.Diff(live.Content(), repaired), func(change fields.Change) bool { return !b.Ignore.Cover(change.Path) })
+		}
 	}
-	changes = b.hideMoved(changes, desired)
+	changes = b.Mask.Show(changes, live, repaired)
 	r.noteDrift(b, changes)
 	r.stored.Content = ""
 	if len(changes) == 0 {
 		r.stored.Content = r.contentDigest(live)
 	}
 	if len(found) > 0 {
-		r.stored.Shown = drift.Digest(r.stored.UID, found)
+		r.stored.Shown = r.digestOf(found)
 	}
 	return changes
 }
 
-// askServer returns what a repair would change, or what comparison found if the server does not say.
-func (r *Record) askServer(ctx context.Context, eng *engine.Engine, b Body, desired, live object.Object, found []drift.Change) []drift.Change {
-	preview, err := r.preview(ctx, eng, b, desired, live)
-	if err != nil {
-		notice.Log(ctx, "WARN", "comparing without the server: %s", err)
-		return found
-	}
-	return drift.Compare(preview.Content(), live, b.Ignore)
-}
-
-func (r *Record) noteDrift(b Body, changes []drift.Change) {
-	r.stored.Rules = r.rulesDigest(b)
+func (r *Record) noteDrift(b Body, changes []fields.Change) {
 	r.stored.Unchecked = false
-	r.stored.Drift = b.describe(changes)
+	r.stored.Drift = describe.Lines(changes)
+	r.stored.Drifted = describe.Paths(changes[:min(len(changes), describe.MaxLines)])
 	r.stored.DriftMask = ""
-	if len(r.stored.Drift) > 0 {
+	r.stored.Shown = ""
+	if len(changes) > 0 {
 		r.stored.DriftMask = b.Mask.Digest()
 	}
-	r.stored.Drifted = nil
-	r.stored.Shown = ""
-	for _, change := range changes[:min(len(changes), drift.MaxLines)] {
-		r.stored.Drifted = append(r.stored.Drifted, change.Path.String())
+}
+
+// recordedDrift returns the lines that the last refresh wrote. A refresh does not see the
+// configuration, so they may show what is masked since. Then only their paths are given.
+func (r *Record) recordedDrift(b Body) []string {
+	if !b.Confidential && r.stored.DriftMask == b.Mask.Digest() {
+		return r.stored.Drift
 	}
+	var lines []string
+	for _, path := range r.stored.Drifted {
+		lines = append(lines, path+": changed")
+	}
+	if len(lines) == describe.MaxLines {
+		lines = append(lines, "and perhaps more paths")
+	}
+	return lines
 }

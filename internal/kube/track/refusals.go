@@ -9,7 +9,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
@@ -23,17 +23,14 @@ func WarnOfUnknownFields(ctx context.Context, o object.Object) {
 	if !compiled {
 		return
 	}
-	fields := maps.Clone(o)
+	sent := maps.Clone(o)
 	// It is never sent.
-	delete(fields, "status")
-	paths := builtin.UnknownFields(kind.Type, nil, map[string]any(fields))
+	delete(sent, "status")
+	paths := builtin.UnknownFields(kind.Type, nil, map[string]any(sent))
 	if len(paths) == 0 {
 		return
 	}
-	listed := strings.Join(paths[:min(len(paths), drift.MaxLines)], ", ")
-	if len(paths) > drift.MaxLines {
-		listed += fmt.Sprintf(" and %d more", len(paths)-drift.MaxLines)
-	}
+	listed := strings.Join(describe.AtMost(paths), ", ")
 	notice.Warn(ctx, "Unknown field in "+ref.Scoped(kind.Namespaced).String(), fmt.Sprintf(
 		"%s has no field %s. Unless the cluster is newer than this provider, it will drop or refuse that. Check the spelling and nesting.",
 		ref.Kind, listed))
@@ -90,7 +87,7 @@ func (r *Record) try(ctx context.Context, connection Cluster, t Trial) error {
 		if err != nil {
 			return err
 		}
-		t.Options.Past = r.past(*t.Old, t.Options.Past.Method, last)
+		t.Options.Past = r.past(eng, *t.Old, t.Options.Past.Method, last)
 		// The apply hands our fields to a new manager first, which a dry run cannot do.
 		t.Options.Force = t.Options.Force || t.Options.Past.Method != t.Options.Method
 	}

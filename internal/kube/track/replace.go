@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -21,19 +21,19 @@ const (
 )
 
 // Replacing reports whether the plan lets its apply replace the object.
-func (r *Record) Replacing() bool { return r.stored.Replacing }
+func (r *Record) Replacing() bool { return r.stored.Planned == Replace }
 
 // Expire notes that the object has done its work and is gone, which leaves nothing to repair or await.
 func (r *Record) Expire() {
-	r.stored = Stored{UID: r.stored.UID, LiveUID: r.stored.UID, Namespaced: r.stored.Namespaced, Verified: true, Expired: true}
+	r.stored = Stored{UID: r.stored.UID, LiveUID: r.stored.UID, Namespaced: r.stored.Namespaced, State: Expired}
 }
 
 // Expired reports whether the object has not been seen since Expire.
-func (r *Record) Expired() bool { return r.stored.Expired }
+func (r *Record) Expired() bool { return r.State() == Expired }
 
 // mayReplace reports whether the proposal allows a replacement, should the server refuse the edit.
 func (r *Record) mayReplace(p Proposal, old, desired object.Object) bool {
-	if p.NeverReplace || r.Adopted() || r.stored.Shared || r.stored.Unclaimed || r.stored.Expired || engine.Irreplaceable(old) {
+	if p.NeverReplace || r.Adopted() || r.stored.Shared || r.stored.Unclaimed || r.Expired() || engine.Irreplaceable(old) {
 		return false
 	}
 	return p.ReplaceOnImmutable || p.ReplacesItself && editsJobTemplate(old, desired)
@@ -43,8 +43,8 @@ func editsJobTemplate(old, desired object.Object) bool {
 	if old.Ref().GroupKind() != "Job.batch" {
 		return false
 	}
-	suspects := drift.MaybeImmutable(old, drift.Diff(old.Sendable(), desired.Sendable()))
-	return slices.ContainsFunc(suspects, func(field drift.Immutable) bool { return field.Replaceable })
+	suspects := fields.MaybeImmutable(old, fields.Diff(old.Sendable(), desired.Sendable()))
+	return slices.ContainsFunc(suspects, func(field fields.Immutable) bool { return field.Replaceable })
 }
 
 // askReplacement asks the server by a dry run whether an edit can be made in place.

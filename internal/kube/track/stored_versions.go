@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
@@ -17,7 +17,7 @@ func warnOfStoredVersions(ctx context.Context, cluster Cluster, found findings, 
 	if !ref.IsCRD() || !cluster.Known() {
 		return
 	}
-	dropped := drift.DroppedVersions(found.old, desired)
+	dropped := describe.DroppedVersions(found.old, desired)
 	if len(dropped) == 0 {
 		return
 	}

@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
@@ -65,26 +66,24 @@ func (r *Record) findChanges(ctx context.Context, cluster Cluster, p Proposal, d
 	if old == nil || r.stored.Unchecked {
 		return r.findInCluster(ctx, cluster, p, desired)
 	}
-	// The changes decide, and the edits say the same to a reader.
-	var changes, edits []drift.Change
+	found := findings{old: old}
 	if r.Adopted() {
 		// The old body is the live object, of which the first apply removes nothing.
-		changes = slices.DeleteFunc(drift.Compare(desired.Sendable(), old.Sendable(), p.New.Ignore), func(change drift.Change) bool {
-			return drift.Equivalent(change.Path, change.New, change.Old)
-		})
-		edits = changes
+		old = old.Sendable()
+		changes := Adoption(desired, old, p.New.Ignore)
+		found.differs = len(changes) > 0
+		found.lines = p.New.Describe(changes, old, desired)
 	} else if p.Old.Digest != p.New.Digest {
 		before, after := old.Sendable(), desired.Sendable()
-		changes = drift.Diff(before, after)
-		edits = drift.Edits(before, after)
+		found.differs = !object.Equal(object.WithoutNulls(map[string]any(before)), object.WithoutNulls(map[string]any(after)))
+		found.lines = p.New.Describe(describe.Edits(before, after), before, after)
 	}
-	found := findings{old: old, differs: len(changes) > 0, lines: p.New.describe(edits)}
 	if r.stored.Unclaimed {
 		found.lines = append(found.lines, "The object gets this resource's mark, so that no other resource deletes it.")
 	}
 	if len(r.stored.Drift) > 0 {
 		heading := "Changed outside Terraform (live -> configured):"
-		if len(changes) > 0 {
+		if found.differs {
 			// The refresh knew only the old body, whose values the edit may change again.
 			heading = "Changed outside Terraform (live -> last applied):"
 		}
@@ -107,15 +106,14 @@ func (r *Record) warnOfUnignored(ctx context.Context, cluster Cluster, p Proposa
 	if err != nil || live == nil {
 		return err
 	}
-	exposed := matching(r.differences(p.New, desired, live), func(change drift.Change) bool {
-		return p.Old.Ignore.Cover(change.Path) && !drift.IsSpelling(change)
+	exposed := fields.Where(r.differences(p.New.pair(eng, desired, desired, live).Drift()), func(change fields.Change) bool {
+		return p.Old.Ignore.Cover(change.Path)
 	})
-	warnOfLiveChanges(ctx, p.New.Ref, p.New.describe(p.New.hideMoved(exposed, desired)))
+	warnOfLiveChanges(ctx, p.New.Ref, p.New.Describe(exposed, live, desired))
 	return nil
 }
 
-// findInCluster compares the new body with the live object. Not all that has left the body can be
-// seen this way, so any edit is applied.
+// findInCluster compares the new body with the live object. Any edit is applied, even one that changes nothing there.
 func (r *Record) findInCluster(ctx context.Context, cluster Cluster, p Proposal, desired object.Object) (findings, error) {
 	found := findings{differs: p.Old.Digest != p.New.Digest, fromCluster: true}
 	if !cluster.Known() {
@@ -129,31 +127,23 @@ func (r *Record) findInCluster(ctx context.Context, cluster Cluster, p Proposal,
 	if err != nil {
 		return found, err
 	}
-	var changes []drift.Change
-	if found.old != nil && !found.differs && !r.Adopted() {
-		changes = r.drifts(ctx, eng, p.New, desired, found.old, Judge{})
-	} else {
+	// The object still has the managers of the last apply.
+	b := p.New
+	b.Method = p.Old.Method
+	var changes []fields.Change
+	switch live := found.old; {
+	case live == nil, r.Adopted():
+		changes = Adoption(desired, live, b.Ignore)
+	case found.differs:
 		// What the record leaves in doubt cannot be judged against another body.
-		changes = r.differences(p.New, desired, found.old)
+		changes = r.differences(b.pair(eng, engine.RecordedBody(live, b.Method), desired, live).Drift())
+		changes = describe.LiveEdits(live, desired, changes, b.Ignore)
+	default:
+		changes = r.drifts(ctx, eng, b, desired, live, Judge{})
 	}
-	if r.stored.UID == "" {
-		changes = drift.Accept(drift.Plausible(changes), "").Remaining(changes, "")
-	}
-	edited := found.differs
-	found.differs = edited || len(changes) > 0
-	if edited && found.old != nil && !r.Adopted() {
-		changes = append(changes, removals(p, desired, found.old, changes)...)
-		changes = drift.LiveEdits(found.old, desired, changes, p.New.Ignore)
-	}
-	found.lines = p.New.describe(p.New.hideMoved(changes, desired))
+	found.differs = found.differs || len(changes) > 0
+	found.lines = b.Describe(changes, found.old, desired)
 	return found, nil
-}
-
-// removals returns the fields that an edit takes from the live object, but for those within the known changes.
-func removals(p Proposal, desired, live object.Object, known []drift.Change) []drift.Change {
-	return matching(engine.Removals(desired, live, p.Old.Method, p.New.Ignore), func(removal drift.Change) bool {
-		return !slices.ContainsFunc(known, func(change drift.Change) bool { return !change.Reordered && removal.Path.Within(change.Path) })
-	})
 }
 
 // checkEdit validates a changed body, and says whether it calls for a replacement.
@@ -177,7 +167,7 @@ func (r *Record) checkEdit(ctx context.Context, cluster Cluster, p Proposal, old
 		return notReplaced, err
 	}
 	options := p.Options
-	options.Past = r.past(p.Old, options.Past.Method, last)
+	options.Past = r.past(eng, p.Old, options.Past.Method, last)
 	// Terraform deletes on the plan's word alone. A caller that replaces the object itself checks again first.
 	refreshed := eng.Refreshed(r.stored.LiveUID)
 	if mayReplace && p.ReplacesItself {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/hashicorp/go-cty/cty"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/threeway"
 )
 
 // isOutdated reports whether an unset Computed field holds what the server derived from siblings that now change.
@@ -30,5 +30,5 @@ func (n *node) isOutdated(value cty.Value, block versions) bool {
 }
 
 func pullPolicyOf(image cty.Value) string {
-	return object.Text(threeway.DefaultPullPolicy(object.Object{"image": textOf(image)}))
+	return object.Text(fields.DefaultPullPolicy(object.Object{"image": textOf(image)}))
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/drift"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 )
 
 // sameQuantity reports whether the server would store next as old. In a map of resources, it rounds up to thousandths.
@@ -15,7 +15,7 @@ func (n *node) sameQuantity(key, old, next string, _ *schema.ResourceData) bool 
 	if strings.HasSuffix(key, ".%") {
 		return false
 	}
-	if drift.EqualQuantities(old, next) {
+	if fields.EqualQuantities(old, next) {
 		return true
 	}
 	rounded, err := resource.ParseQuantity(next)
@@ -23,7 +23,7 @@ func (n *node) sameQuantity(key, old, next string, _ *schema.ResourceData) bool 
 		return false
 	}
 	rounded.RoundUp(resource.Milli)
-	return drift.EqualQuantities(old, rounded.String())
+	return fields.EqualQuantities(old, rounded.String())
 }
 
 // sameBytes reports whether two texts in base64 hold the same bytes, as when one is wrapped into lines.

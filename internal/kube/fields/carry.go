@@ -1,0 +1,34 @@
+package fields
+
+import (
+	"slices"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+)
+
+// Carry brings the differences between two bodies over to the live object, and leaves all else as it is.
+// It is the merge of a typed resource, whose last body is what its refresh has read.
+func Carry(last, desired, live object.Object) object.Object {
+	carried, _ := carry(Pair(last, desired, live, Rules{})).(map[string]any)
+	return object.Object(carried).Copy()
+}
+
+func carry(n *Node) any {
+	live, desired := n.Live.Data, n.Desired.Data
+	switch {
+	case live == nil && n.IsItem():
+		return desired
+	case object.Equal(n.Last.Data, desired):
+		return live
+	case live == nil, n.Shape == Leaf, slices.ContainsFunc(n.Live.items(), isScalar):
+		// A list of scalars, such as a command, is one value.
+		return desired
+	case desired == nil && n.Shape == Mapping && (n.IsItem() || !IsShared(n.Path())):
+		return nil
+	}
+	carried := n.collect(n.Children(), carry)
+	if desired == nil && object.IsEmpty(carried) {
+		return nil
+	}
+	return carried
+}
