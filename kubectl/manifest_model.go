@@ -121,17 +121,17 @@ func hideContent(ctx context.Context, o object.Object) {
 }
 
 // render returns yaml_body_parsed.
-func (m manifestModel) render(o object.Object) (types.String, error) {
+func (m manifestModel) render(o object.Object, moved ...string) (types.String, error) {
 	if m.confidential() || m.large() || m.hidesValues() {
 		return types.StringValue(summary(o.Ref())), nil
 	}
-	text, err := yaml.Render(m.masked(o))
+	text, err := yaml.Render(m.masked(o, moved...))
 	return types.StringValue(tfvalue.FromFree(text).Text), err
 }
 
 // masked returns an object as yaml_body_parsed may show it. mask_paths does not apply there.
-func (m manifestModel) masked(o object.Object) object.Object {
-	return fields.Mask{Sensitive: tfvalue.Patterns(m.SensitiveFields), Public: tfvalue.Patterns(m.PublicFields)}.Redact(o)
+func (m manifestModel) masked(o object.Object, moved ...string) object.Object {
+	return fields.Mask{Sensitive: append(tfvalue.Patterns(m.SensitiveFields), moved...), Public: tfvalue.Patterns(m.PublicFields)}.Redact(o)
 }
 
 // renderDrift returns the drift attribute.

@@ -53,7 +53,7 @@ func (m manifestModel) bodyKnown() bool {
 }
 
 // describe fills in what the body says of itself.
-func (m *manifestModel) describe(ctx context.Context, bodies *packing.Exchange) error {
+func (m *manifestModel) describe(ctx context.Context, bodies *packing.Exchange, moved ...string) error {
 	if !m.bodyKnown() {
 		for _, attribute := range []*types.String{&m.APIVersion, &m.Kind, &m.Namespace, &m.Name, &m.Parsed} {
 			*attribute = unknown
@@ -74,7 +74,7 @@ func (m *manifestModel) describe(ctx context.Context, bodies *packing.Exchange) 
 	m.setRef(parsed.Object.Ref())
 	parsed.Warn(ctx, "yaml_body")
 	track.WarnOfUnknownFields(ctx, parsed.Object)
-	m.Parsed, err = m.render(parsed.Object)
+	m.Parsed, err = m.render(parsed.Object, moved...)
 	if !m.masksKnown(ctx) {
 		m.Parsed = unknown
 	}
@@ -100,7 +100,8 @@ func (f manifestFrontEnd) Propose(ctx context.Context, r lifecycle.Request, chan
 	}
 	plan.takeResults(state)
 	if !plan.describedBy(state, r.Record.Adopted()) {
-		if err := plan.describe(ctx, r.Bodies); err != nil {
+		moved := r.Record.MovedBy(f.Body(ctx, r, state), f.Body(ctx, r, plan))
+		if err := plan.describe(ctx, r.Bodies, moved...); err != nil {
 			return plan, track.Proposal{}, err
 		}
 	}

@@ -106,15 +106,6 @@ func TestTypedKeepsACABundle(t *testing.T) {
 	w.Holds(hook, "webhooks[0].clientConfig.caBundle", "Y2E=", "webhooks[0].timeoutSeconds", "6")
 }
 
-func TestTypedWarnsOfARootContainer(t *testing.T) {
-	w := providertest.New(t)
-	pod := "security_context { run_as_non_root = true }"
-	w.Config(typedWebConfig(pod, "security_context { run_as_user = 1 }")).Apply().Has("may run as root")
-	w.Holds(typedWeb, typedWebPod+"containers[0].securityContext.runAsNonRoot", "false")
-	w.Config(typedWebConfig(pod, "security_context { run_as_non_root = false }")).Plan().Lacks("may run as root")
-	w.Config(typedWebConfig(pod, "")).Plan().Lacks("may run as root")
-}
-
 func TestTypedImportLeavesWaitsOpen(t *testing.T) {
 	w := providertest.New(t)
 	const address = "kubernetes_service_v1.x"

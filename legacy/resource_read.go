@@ -70,6 +70,11 @@ func (t typed) valuesToStore(ctx context.Context, live object.Object, prior mapp
 	live = live.Copy()
 	recordIn(ctx).undoRewrites(t.mapping, live, prior)
 	marks := visibleMarks(live)
+	// These go by the marks, which are hidden next.
+	if live.Ref().IsSecret() && prior != nil {
+		hideOthersData(t.shared, live, prior)
+	}
+	hideAdditions(t.shared, t.mapping, live, prior)
 	live.Remove("metadata", "annotations", object.HeldBy)
 	hideTags(t.shared, live.Map("metadata"), mapper.Block(prior, "metadata"))
 	for name, value := range marks {
@@ -77,9 +82,6 @@ func (t typed) valuesToStore(ctx context.Context, live object.Object, prior mapp
 	}
 	if prior == nil {
 		hideRestart(live)
-	}
-	if live.Ref().IsSecret() && prior != nil {
-		hideOthersData(t.shared, live, prior)
 	}
 	return t.flatten(t.shared, t.mapping, live, prior)
 }
@@ -89,7 +91,6 @@ func (k kind) flatten(shared *settings.Shared, mapping mapper.Mapping, live obje
 	if k.tidy != nil {
 		k.tidy(shared, live, prior)
 	}
-	hideAdditions(shared, mapping, live, prior)
 	values := mapping.Flatten(live, prior)
 	if k.receive != nil {
 		k.receive(live, values)

@@ -115,7 +115,7 @@ func (f frontEnd) Prepare(ctx context.Context, r lifecycle.Request, change lifec
 		return coerced(desired, kind.shape), kind.checkScope(desired)
 	}
 	write.Complete = func(live object.Object) model {
-		return plan.completed(r, plan.withoutSensitive(r.Bodies, live, objectOf(live, kind.shape)))
+		return plan.completed(r, plan.withoutSensitive(r, live, objectOf(live, kind.shape)))
 	}
 	return write, nil
 }
@@ -186,7 +186,7 @@ func (frontEnd) Observe(ctx context.Context, r lifecycle.Request, state model, s
 		return state, err
 	}
 	// An object that says the same keeps its types, so that outputs do not change after a takeover.
-	if current := withMarkers(state.withoutSensitive(r.Bodies, seen.Live, objectOf(seen.Live, liveShape)), stub); !sameContent(prior, current) {
+	if current := withMarkers(state.withoutSensitive(r, seen.Live, objectOf(seen.Live, liveShape)), stub); !sameContent(prior, current) {
 		state.Object = handleOf(r.Bodies, current)
 	}
 	return state, nil

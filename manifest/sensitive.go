@@ -5,7 +5,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/packing"
+	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 )
 
@@ -18,12 +18,13 @@ func (m model) mask() fields.Mask {
 
 // withoutSensitive returns the attribute object with its sensitive_fields null, and its other secrets masked.
 // A mask that another resource refers to is refused when it is sent, where a null would pass unnoticed.
-func (m model) withoutSensitive(bodies *packing.Exchange, live object.Object, v tfvalue.Value) tfvalue.Value {
+func (m model) withoutSensitive(r lifecycle.Request, live object.Object, v tfvalue.Value) tfvalue.Value {
 	mask := m.mask()
 	if len(mask.Sensitive) > 0 {
 		// Where state has only a digest, the stub has no values to follow.
-		manifest, _ := bodies.Expand(m.manifest(bodies))
+		manifest, _ := r.Bodies.Expand(m.manifest(r.Bodies))
 		body, _ := manifest.Free().(map[string]any)
+		mask.Sensitive = append(mask.Sensitive, r.Record.Moved()...)
 		mask = mask.Following(live, body)
 	}
 	for _, spot := range mask.Find(live) {

@@ -1,10 +1,13 @@
 package lifecycle_test
 
 import (
+	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
+	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 )
 
 // hidesTelltale checks the attributes that a plan may print: all but the configured body.
@@ -78,4 +81,87 @@ func TestAMaskedPasswordNeverReachesTheCluster(t *testing.T) {
 			w.Gone(theConfigMap, "v1 Secret x")
 		})
 	}
+}
+
+func TestARotatedPasswordIsInNoPlan(t *testing.T) {
+	providertest.Each(t, families, func(w *workspace, f family) {
+		body := func(secret string) app {
+			return app{container: "image: one, args: [--api-token, " + secret + "], env: [{name: DB_PASSWORD, value: " + secret + "}, {name: TOKEN_PATH, value: /shown}]"}
+		}
+		configure(w, f, body("one-telltale")).Apply()
+		hidesTelltale(w, f)
+		configure(w, f, body("two-telltale")).Converges().Has(theEnv + "[0].value")
+		hidesTelltale(w, f)
+		w.EditAs("kubectl-set", theDeployment, `[{"op":"replace","path":"/spec/template/spec/containers/0/env/0/value","value":"three-telltale"}]`)
+		w.Refresh()
+		hidesTelltale(w, f)
+		w.Converges()
+		hidesTelltale(w, f)
+		w.Holds(theDeployment, theEnv+"[0].value", "two-telltale")
+	})
+}
+
+func TestPublicFieldsAreShown(t *testing.T) {
+	providertest.Each(t, families, func(w *workspace, f family) {
+		const public = `public_fields = ["data.token"]`
+		attribute := map[string]string{"kubernetes_manifest": "object", "kubectl_manifest": "last_change", "kubectl_manifests": "planned_changes"}[f.Type]
+		configure(w, f, configMap("x", "{token: one, password: one-telltale}"), public).Apply()
+		configure(w, f, configMap("x", "{token: two-shown, password: two-telltale}"), public).Apply()
+		same(w, "whether the value is shown", strings.Contains(w.Attribute(f.Address("x"), attribute), "two-shown"), true)
+		hidesTelltale(w, f)
+	})
+}
+
+func TestAMaskedItemStaysMaskedWhenTheItemBeforeItLeaves(t *testing.T) {
+	providertest.Each(t, families, func(w *workspace, f family) {
+		masking := func(position int) string { return fmt.Sprintf(`sensitive_fields = ["%s[%d].value"]`, theEnv, position) }
+		configure(w, f, appWithEnv("one", envA, "{name: B, value: one-telltale}"), masking(1)).Apply()
+		configure(w, f, appWithEnv("one", "{name: B, value: two-telltale}"), masking(1)).Apply()
+		hidesTelltale(w, f)
+		configure(w, f, appWithEnv("one", "{name: B, value: three-telltale}"), masking(1)).Apply()
+		hidesTelltale(w, f)
+	})
+}
+
+func TestAValueOfABundlesSecretIsMaskedInItsOtherObjects(t *testing.T) {
+	w := providertest.New(t)
+	config := func(value string) string {
+		secret := `{apiVersion: v1, kind: Secret, metadata: {name: x, namespace: "@ns"}, stringData: {a: ` + value + `}}`
+		return providertest.Bundle.Resource("x", providertest.Documents(secret, configMap("x", "{dsn: db/"+value+"}")))
+	}
+	w.Config(config("one-telltale")).Apply()
+	w.Config(config("two-telltale")).Apply().Has("data.dsn")
+	hidesTelltale(w, providertest.Bundle)
+}
+
+func TestTheReadOfAnImportLeavesObjectEmpty(t *testing.T) {
+	w := providertest.New(t)
+	f := providertest.Manifest
+	w.Put(configMap("x", "{dsn: telltale}"))
+	configure(w, f, configMap("x", "{dsn: telltale}"), `sensitive_fields = ["data.dsn"]`).Import(f.Address("x"), "v1//ConfigMap//x//@ns")
+	hidesTelltale(w, f)
+	w.Converges()
+	w.Refresh()
+	hidesTelltale(w, f)
+	same(w, "the name", w.Attribute(f.Address("x"), "object.metadata.name"), "x")
+}
+
+func TestARefusedDeleteDoesNotQuoteASecret(t *testing.T) {
+	providertest.Each(t, families, func(w *workspace, f family) {
+		proxy := w.Proxy()
+		configure(w, f, `{apiVersion: v1, kind: Secret, metadata: {name: x, namespace: "@ns"}, stringData: {a: one}}`).Apply()
+		// Only the cluster has this value.
+		w.Edit("v1 Secret x", `{"stringData":{"b":"telltale"}}`)
+		proxy.Inject(func(r *http.Request) testcluster.Fault {
+			if r.Method != http.MethodDelete {
+				return nil
+			}
+			return func(reply http.ResponseWriter, _ *http.Request, _ http.Handler) {
+				reply.Header().Set("Content-Type", "application/json")
+				reply.WriteHeader(http.StatusForbidden)
+				_, _ = reply.Write([]byte(`{"kind":"Status","status":"Failure","code":403,"message":"the policy keeps dGVsbHRhbGU= and telltale"}`))
+			}
+		})
+		w.TryDestroy().Failed().Has("the policy keeps").Lacks("telltale", "dGVsbHRhbGU")
+	})
 }

@@ -139,7 +139,7 @@ func injectSidecars(w *workspace) {
 	})
 }
 
-// mutate moves the first image to a mirror, adds a sidecar, and drops the pod's hostname.
+// mutate moves the first image to a mirror, adds a sidecar, and drops the pod's hostname and hostUsers.
 func mutate(deployment object.Object) {
 	pod := deployment.Map("spec", "template", "spec")
 	first := pod.Maps("containers")[0]
@@ -148,6 +148,7 @@ func mutate(deployment object.Object) {
 		pod["containers"] = append(pod.List("containers"), map[string]any{"name": "sidecar", "image": "proxy"})
 	}
 	delete(pod, "hostname")
+	delete(pod, "hostUsers")
 }
 
 // autoscaleToFour writes the Deployment's scale as the horizontal pod autoscaler does.

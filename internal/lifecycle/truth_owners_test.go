@@ -2,6 +2,7 @@ package lifecycle_test
 
 import (
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 func TestAPersonsListItemIsRemoved(t *testing.T) {
@@ -144,8 +146,8 @@ func TestAValueThatAdmissionDropsIsAWarning(t *testing.T) {
 	})
 }
 
-// kubectl apply --server-side writes under the default manager of the kubectl resources.
-func TestWhatSomeoneAppliedUnderOurManagerSurvivesAnEdit(t *testing.T) {
+// kubectl apply --server-side writes under the default manager of kubectl_manifest, and not under a bundle's.
+func TestWhatKubectlAppliesIsDriftOnlyUnderOurManager(t *testing.T) {
 	t.Parallel()
 	for name, each := range map[string]struct {
 		theirs app
@@ -160,7 +162,12 @@ func TestWhatSomeoneAppliedUnderOurManagerSurvivesAnEdit(t *testing.T) {
 				configure(w, f, app{container: "image: one, workingDir: /srv"}).Apply()
 				_, err := w.Cluster.Client.Apply(w.T.Context(), "kubectl", w.Object(each.theirs.String()))
 				w.Check(err)
-				configure(w, f, app{container: "image: two"}).Converges()
+				result := configure(w, f, app{container: "image: two"}).Converges()
+				if f == providertest.ServerSide {
+					result.Has(`"theirs"`, "Changed outside Terraform")
+					same(w, "whether the field stays", strings.Contains(object.Text(w.Require(theDeployment)["spec"]), "theirs"), false)
+					return
+				}
 				w.Holds(theDeployment, each.path, "theirs", theImage, "two", theContainer+".workingDir", "null")
 				configure(w, f, app{container: "image: three"}).Converges()
 				w.Holds(theDeployment, each.path, "theirs")

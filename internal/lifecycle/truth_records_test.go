@@ -30,6 +30,7 @@ func unverify(w *workspace, f family, body string) {
 			delete(record, name)
 		}
 	}
+	record["rules"] = "those of an earlier release"
 	record["seen"] = live.ResourceVersion()
 	record["content"] = fields.Digest(live.UID(), live.Content())
 	values := fields.Where(fields.Pair(nil, desired.Sendable(), live, fields.Rules{}).Drift(), func(change fields.Change) bool { return !change.IsAddition() })

@@ -7,6 +7,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
@@ -49,6 +50,8 @@ func TestAChangeOfMethodStillRemovesWhatLeftTheBody(t *testing.T) {
 			past := f.apply(f.configMap("changed: old, dropped: old"), engine.ApplyOptions{Method: each.from})
 			if each.bodyLost {
 				past.Body = nil
+				past.Unwanted = func(addition fields.Change) bool { return addition.Owner.Class == fields.Ours }
+				past.Shown = func(object.Object) bool { return true }
 			}
 			f.apply(f.configMap("changed: new"), engine.ApplyOptions{Method: each.to, Past: past})
 			f.Holds(subject, "data", `{"changed":"new"}`)

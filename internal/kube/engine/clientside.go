@@ -37,7 +37,13 @@ func (w *writer) strategicPatch() (object.Object, bool) {
 		return nil, false
 	}
 	// Our records count as part of the last body, so that the one no longer in use goes.
-	last := withRecord(w.last, map[string]any{object.LastApplied: "", object.AppliedFields: ""})
+	records := map[string]any{}
+	for _, name := range recordAnnotations {
+		if w.live.Field("metadata", "annotations", name) != nil {
+			records[name] = ""
+		}
+	}
+	last := withRecord(w.last, records)
 	for _, version := range []object.Object{last, w.desired, w.live} {
 		if hasLongList(map[string]any(version)) || builtin.RepeatsMergeKey(kind.Type, map[string]any(version)) {
 			return nil, false

@@ -63,7 +63,7 @@ func (w *writer) mayHaveRenamed() bool {
 // suspects returns the values that the body does not set, and that the edit leaves in their place.
 func (w *writer) suspects() []renamedField {
 	paths := slices.Clone(w.intent.Leftovers)
-	if w.desired.Map("metadata", "annotations") == nil {
+	if w.intent.Body.Map("metadata", "annotations") == nil {
 		// An older version shows the fields that it lacks as annotations.
 		for _, name := range slices.Sorted(maps.Keys(w.live.Map("metadata", "annotations"))) {
 			paths = append(paths, object.Keys("metadata", "annotations", name))

@@ -29,7 +29,7 @@ const goUp = `{"data":{"state":"up"}}`
 
 // reconnect gives the engine another retry timeout, which is also how long each watch lasts.
 func (f *fixture) reconnect(retryTimeout time.Duration) {
-	f.engine = engine.New(kubetest.Must(cluster.New(f.RESTConfig(f.proxy.Address), retryTimeout))(f.T))
+	f.engine = engine.New(kubetest.Must(cluster.New(f.RESTConfig(f.proxy.Address), retryTimeout))(f.T), &engine.Ledger{}, nil)
 }
 
 func (f *fixture) until(limit time.Duration, selection wait.Selection, goal ready.Goal) ([]object.Object, error) {

@@ -78,8 +78,11 @@ func (w *writer) prepare(ctx context.Context) error {
 	w.shown = sync.OnceValue(func() bool { return past.Adopted || past.Shown != nil && past.Shown(read) })
 	w.rules = fields.Rules{Managers: w.engine.Managers(w.options.FieldManager()), Ignore: w.options.Ignore, Computed: w.options.Computed}
 	write := fields.Write{ServerSide: w.options.ServerSide, Force: w.options.Force, Adopts: past.Adopted, Removes: w.removes}
-	w.last = past.Body
-	if w.last == nil && !past.Adopted {
+	switch {
+	case past.Adopted:
+	case past.Body != nil:
+		w.last = past.Body
+	default:
 		w.last = RecordedBody(read, past.Method)
 		write.Unchanged = func(n *fields.Node) bool { return past.Held.Unchanged(past.UID, n) }
 	}

@@ -26,9 +26,24 @@ func carry(n *Node) any {
 	case desired == nil && n.Shape == Mapping && (n.IsItem() || !IsShared(n.Path())):
 		return nil
 	}
-	carried := n.collect(n.Children(), carry)
+	children := n.Children()
+	if n.Shape == Items {
+		children = newItemsFirst(children)
+	}
+	carried := n.collect(children, carry)
 	if desired == nil && object.IsEmpty(carried) {
 		return nil
 	}
 	return carried
+}
+
+// newItemsFirst moves the items that end the body's list before those that others have appended, as a create would have them.
+func newItemsFirst(items []*Node) []*Node {
+	end := len(items)
+	for end > 0 && items[end-1].Desired.Present != items[end-1].Live.Present {
+		end--
+	}
+	ours := slices.DeleteFunc(slices.Clone(items[end:]), func(item *Node) bool { return item.Live.Present })
+	theirs := slices.DeleteFunc(slices.Clone(items[end:]), func(item *Node) bool { return item.Desired.Present })
+	return slices.Concat(items[:end], ours, theirs)
 }

@@ -52,8 +52,8 @@ func (c Change) MayBeDefault() bool {
 	return c.Kind == Added && c.node.InAtomic && c.Owner.Class <= Ours
 }
 
-// WasApplied reports whether our own server-side apply has named the field.
-func (c Change) WasApplied() bool { return !c.node.InAtomic && c.node.Owners.Applied() }
+// WasApplied reports whether our own server-side apply owns the field.
+func (c Change) WasApplied() bool { return c.node.Owners.Applied() }
 
 // InAtomic reports whether the change lies in a value that is written and owned whole.
 func (c Change) InAtomic() bool { return c.node.InAtomic }

@@ -68,8 +68,11 @@ type tree struct {
 	ref     object.Ref
 	builtIn bool
 	hasLast bool
-	// hasPeers says that other resources hold the object too, perhaps under our manager's name.
+	root    *Node
+	// hasPeers says that other resources hold the object too.
 	hasPeers bool
+	// overtaken is set by the first call of othersUse.
+	overtaken *bool
 }
 
 // Pair lines up the versions of an object. The last body is nil where it is not known.
@@ -80,7 +83,7 @@ func Pair(last, desired, live object.Object, rules Rules) *Node {
 		ref = desired.Ref()
 	}
 	_, builtIn := builtin.Lookup(ref.APIVersion, ref.Kind)
-	return &Node{
+	root := &Node{
 		Last:    Value{Data: map[string]any(last)},
 		Desired: Value{Data: map[string]any(desired)},
 		Live:    Value{Data: map[string]any(live)},
@@ -89,6 +92,8 @@ func Pair(last, desired, live object.Object, rules Rules) *Node {
 		ignored: rules.Ignore.Relate(nil),
 		tree:    &tree{Rules: rules, ref: ref, builtIn: builtIn, hasLast: last != nil, hasPeers: len(claims.Of(live).Holders) > 1},
 	}
+	root.tree.root = root
+	return root
 }
 
 // Children returns the fields of a mapping by name, or the items of a list in the order that a merge gives them.
@@ -282,7 +287,7 @@ func (n *Node) Watched() bool { return n.inBodyList() || n.Guarded() }
 
 // Owner returns who put the field there. Owning a key within an item is not owning the item.
 func (n *Node) Owner() Owner {
-	if n.IsItem() && !n.InAtomic && len(n.Owners.Itself()) > 0 {
+	if n.IsItem() && !n.InAtomic {
 		return n.Owners.Itself().Strongest()
 	}
 	return n.Owners.Strongest()

@@ -156,13 +156,14 @@ func (n *Node) isBeyondReach() bool {
 // asAddition judges an addition by who made it, and where. It reports false for one that nobody's making would be drift.
 func (n *Node) asAddition() (Change, bool) {
 	owner := n.Owner()
-	isItem := n.IsItem() || n.Shape == Items && !object.IsEmpty(n.Live.Data)
+	// A list within a mapping that the body lacks may be that mapping's default.
+	isItem := n.IsItem() && n.parent.parent.Desired.Data != nil || len(n.Live.items()) > 0 && n.parent.Desired.Data != nil
 	counts := !n.Ignored() && n.top() != "metadata" && (isItem || n.Guarded())
 	var isDrift bool
 	switch owner.Class {
 	case Ours:
 		counts = true
-		isDrift = n.InAtomic || !n.tree.hasPeers || strings.HasPrefix(owner.Manager, BundlePrefix)
+		isDrift = n.InAtomic || !n.tree.othersUse(owner.Manager)
 	case Nobody:
 		// An object without managers says nothing of who has changed an atomic list.
 		counts = counts && n.InAtomic && n.inBodyList()
@@ -210,4 +211,32 @@ func (m *merger) noteLeftover(n *Node, at place) {
 	if !at.leftover && !isBookkeeping && (!isGuarded || m.Force) && n.top() != "status" && !n.Ignored() {
 		m.Leftovers = append(m.Leftovers, at.path)
 	}
+}
+
+// othersUse reports whether what our manager owns may come from another resource: one that holds the object too, or
+// kubernetes_labels and its relatives in other providers, whose apply takes the place of a kubernetes_manifest's.
+func (t *tree) othersUse(manager string) bool {
+	if manager == SharedManager && t.overtaken == nil {
+		set, applied := t.root.CountApplied()
+		t.overtaken = new(set > 0 && applied == 0)
+	}
+	return t.hasPeers && !strings.HasPrefix(manager, BundlePrefix) || manager == SharedManager && *t.overtaken
+}
+
+// CountApplied returns how many values the bodies set beside names, and how many of those our server-side apply claims.
+func (n *Node) CountApplied() (set, applied int) {
+	switch {
+	case n.Desired.Data == nil && n.Last.Data == nil, slices.Contains([]string{"apiVersion", "kind", "name", "namespace"}, n.key):
+	case n.Shape != Leaf && !n.Atomic:
+		for _, child := range n.Children() {
+			childSet, childApplied := child.CountApplied()
+			set += childSet
+			applied += childApplied
+		}
+	case n.Owners.Applied():
+		return 1, 1
+	default:
+		return 1, 0
+	}
+	return set, applied
 }

@@ -3,7 +3,6 @@ package track
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
@@ -17,12 +16,15 @@ import (
 // drifts returns the drift of an object, having judged what the record leaves in doubt.
 func (r *Record) drifts(ctx context.Context, eng *engine.Engine, b Body, desired, live object.Object, judge Judge) []fields.Change {
 	all := b.pair(eng, desired, desired, live).Drift()
-	if r.State() != Unverified && r.State() != Verified {
+	if !r.hasStock() {
 		r.takeStock(eng, b, desired, live, all, judge)
 	}
 	r.reconsider(ctx, eng, b, desired, live, all)
 	return r.differences(all)
 }
+
+// hasStock reports whether the record knows which additions the object came with.
+func (r *Record) hasStock() bool { return r.State() == Unverified || r.State() == Verified }
 
 // takeStock accepts what an object has at the first comparison: a switch or an upgrade must restart no pod.
 func (r *Record) takeStock(eng *engine.Engine, b Body, desired, live object.Object, all []fields.Change, judge Judge) {
@@ -37,7 +39,8 @@ func (r *Record) takeStock(eng *engine.Engine, b Body, desired, live object.Obje
 		// What a client-side apply has recorded beyond the body comes from an update that was killed. It is no addition then.
 		all = b.pair(eng, recorded, desired, live).Drift()
 	}
-	found.appliedBody = appliesBody(b.pair(eng, nil, desired, live))
+	_, applied := b.pair(eng, nil, desired, live).CountApplied()
+	found.appliedBody = applied > 0 || b.Method.Manager != fields.SharedManager
 	r.stored.Accepted = r.stored.With(r.stored.UID, fields.Where(all, found.accepts))
 	r.stored.Dropped = len(dropped(b.Ref, all)) > 0
 	r.stored.State = Unverified
@@ -48,7 +51,7 @@ type stock struct {
 	state State
 	// untouched says that the object is as the last provider or release left it, which saw what the server made of its write.
 	untouched bool
-	// appliedBody says that our manager's last server-side apply was one of this resource's bodies.
+	// appliedBody says that our manager's last server-side apply was this resource's, and not that of another provider's kubernetes_labels.
 	appliedBody bool
 }
 
@@ -66,20 +69,7 @@ func (s stock) accepts(change fields.Change) bool {
 		return !wasDrift && (s.untouched || !change.InAtomic())
 	}
 	// Terraform drops private state when a provider dies, so the last apply may be of a body that state never got.
-	return !change.MayBeDefault() && (!change.WasApplied() || !s.appliedBody)
-}
-
-// appliesBody reports whether our apply claims a value of the body. In other providers, kubernetes_env
-// and its relatives apply under the name of kubernetes_manifest, and then claim only their own entries.
-func appliesBody(n *fields.Node) bool {
-	switch {
-	case n.Desired.Data == nil, !n.Owners.Applied():
-		return false
-	case n.Shape == fields.Leaf, n.Atomic:
-		path := n.Path()
-		return path[len(path)-1].Key != "name"
-	}
-	return slices.ContainsFunc(n.Children(), appliesBody)
+	return !change.MayBeDefault() && (change.InAtomic() || !change.WasApplied() || !s.appliedBody)
 }
 
 // reconsider judges the doubtful differences by a dry run: those that a repair would leave are the server's doing.

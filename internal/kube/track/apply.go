@@ -97,13 +97,16 @@ func (r *Record) wait(ctx context.Context, eng *engine.Engine, live object.Objec
 func (r *Record) past(eng *engine.Engine, b Body, method engine.Method, old object.Object) engine.Past {
 	past := engine.Past{
 		// An inherited state that was never refreshed has no UID. It is an update all the same.
-		UID:      cmp.Or(r.stored.UID, r.stored.LiveUID, "unknown"),
-		Method:   method,
-		Body:     old,
-		Held:     r.stored.Held,
-		Adopted:  r.Adopted() || r.State() == Unwritten && old == nil,
-		Shown:    func(live object.Object) bool { return r.shown(eng, b, old, live) },
-		Unwanted: r.unwanted,
+		UID:     cmp.Or(r.stored.UID, r.stored.LiveUID, "unknown"),
+		Method:  method,
+		Body:    old,
+		Held:    r.stored.Held,
+		Adopted: r.Adopted() || r.State() == Unwritten && old == nil,
+		Shown:   func(live object.Object) bool { return r.shown(eng, b, old, live) },
+	}
+	// With the last body, what has left it is known without the owners.
+	if r.hasStock() || old == nil {
+		past.Unwanted = r.unwanted
 	}
 	if r.Adopted() {
 		past.Body = nil
@@ -119,12 +122,16 @@ func (r *Record) noteApplied(ctx context.Context, eng *engine.Engine, w Write, d
 	changes := pair.Drift()
 	stayed := fields.Accepted{}.With(live.UID(), applied.Stayed)
 	isAccepted := func(change fields.Change) bool {
-		if change.Kind != fields.Added || applied.Created || applied.Adopted || !before.unwanted(change) {
+		if change.Kind != fields.Added || applied.Created || applied.Adopted || !before.hasStock() || !before.unwanted(change) {
 			return true
 		}
 		// What somebody else has added since the plan is for the next one to show.
 		cameWithWrite := change.Owner.Class == fields.Ours || change.MayBeDefault()
 		return cameWithWrite && !applied.Unshown || stayed.Has(live.UID(), change)
+	}
+	var moved object.Patterns
+	if w.Old != nil {
+		moved = r.MovedBy(*w.Old, w.New)
 	}
 	lost := dropped(w.New.Ref, changes)
 	r.stored = Stored{
@@ -133,6 +140,7 @@ func (r *Record) noteApplied(ctx context.Context, eng *engine.Engine, w Write, d
 		Accepted: fields.Accepted{}.With(live.UID(), fields.Where(changes, isAccepted)),
 		Held:     pair.Held(live.UID()),
 		Dropped:  len(lost) > 0,
+		Moved:    moved,
 	}
 	r.observe(live)
 	r.noteClaims(w.New, live)

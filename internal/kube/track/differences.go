@@ -21,17 +21,10 @@ func (r *Record) differences(all []fields.Change) []fields.Change {
 	})
 }
 
-// unwanted reports whether an addition is drift. Until a comparison has taken stock, it is not known
-// what the object came with, but what our own apply has named did not.
+// unwanted reports whether an addition is drift. Before stock is taken, that is only what any apply would remove.
 func (r *Record) unwanted(addition fields.Change) bool {
-	switch r.State() {
-	case Unverified, Verified:
-		return !r.stored.Has(r.stored.UID, addition)
-	case Foreign, Earlier:
-		return addition.WasApplied() && !r.stored.Has(r.stored.UID, addition)
-	default:
-		return false
-	}
+	wasApplied := (r.State() == Foreign || r.State() == Earlier) && addition.WasApplied()
+	return (r.hasStock() || wasApplied) && !r.stored.Has(r.stored.UID, addition)
 }
 
 // shown reports whether the last refresh saw all the drift that an object has now.
@@ -41,6 +34,7 @@ func (r *Record) shown(eng *engine.Engine, b Body, old, live object.Object) bool
 		return true
 	}
 	changes := r.differences(b.pair(eng, old, old, live).Drift())
+	changes = fields.Where(changes, func(change fields.Change) bool { return r.hasStock() || !change.IsAddition() })
 	return len(changes) == 0 || r.digestOf(changes) == r.stored.Shown
 }
 

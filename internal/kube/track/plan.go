@@ -54,6 +54,7 @@ type Verdict struct {
 // Plan decides what to do with an existing resource. It gathers the facts, and leaves the choice to decide.
 func (r *Record) Plan(ctx context.Context, cluster Cluster, p Proposal) (Verdict, error) {
 	r.DropPlan()
+	p.New = r.masking(p.New)
 	known, err := r.firstFacts(ctx, cluster, p)
 	if err != nil {
 		return Verdict{}, err

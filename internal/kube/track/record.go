@@ -48,6 +48,8 @@ type Stored struct {
 
 	fields.Accepted
 	Held fields.Held `json:"held,omitempty"`
+	// Moved holds the paths of the items that an edit has moved away from a masked position.
+	Moved object.Patterns `json:"moved,omitempty"`
 	// Dropped says that the server did not keep some value, which it may keep later.
 	Dropped bool `json:"dropped,omitempty"`
 	// Written is the digest of a write-only body.

@@ -135,7 +135,7 @@ func (r *Record) Observe(ctx context.Context, reading Reading, b Body, judge Jud
 		r.stored.Unchecked = r.inDoubt() || !isAsLeft
 		return seen, nil
 	}
-	seen.Drift = r.compare(ctx, reading.engine, b, desired, live, judge)
+	seen.Drift = r.compare(ctx, reading.engine, r.masking(b), desired, live, judge)
 	return seen, nil
 }
 

@@ -3,7 +3,6 @@ package mapper
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
@@ -29,7 +28,11 @@ func (o origin) with(node *fields.Node) origin {
 
 // automatic reports whether only controllers and patches claim the value, or nobody, as after admission.
 func (o origin) automatic() bool {
-	return len(o.Owners.Where(func(entry *fields.Entry) bool {
+	owners := o.Owners
+	if o.IsItem() && !o.InAtomic {
+		owners = owners.Itself()
+	}
+	return len(owners.Where(func(entry *fields.Entry) bool {
 		switch entry.Class {
 		case fields.Ours:
 			return !o.injectable || !o.InAtomic
@@ -44,11 +47,7 @@ func (o origin) automatic() bool {
 }
 
 // HideAdditions takes out of live what the prior values lack, and admission or a controller has added.
-// A data source reads everything.
 func (m Mapping) HideAdditions(live object.Object, prior Values, managers fields.Managers) {
-	if len(m) == 0 || m[0].reading {
-		return
-	}
 	known := m.Expand(prior)
 	root := origin{Node: fields.Pair(known, known, live, fields.Rules{Managers: managers})}
 	// What is added to RBAC or to a NetworkPolicy lets someone in. That is drift, whoever added it.
@@ -105,7 +104,7 @@ func (n *node) hideWithin(live object.Object, from origin) bool {
 		maps.DeleteFunc(live.Map(n.api), func(key string, _ any) bool {
 			entry := from.with(from.Child(key))
 			// The caller decides which of our own marks show.
-			return entry.Desired.Data == nil && !strings.HasPrefix(key, "kubemux.io/") && (key == RestartedAt || entry.automatic())
+			return entry.Desired.Data == nil && !slices.Contains(object.Marks, key) && (key == RestartedAt || entry.automatic())
 		})
 		return unknown && len(live.Map(n.api)) == 0
 	case n.scalar != block:

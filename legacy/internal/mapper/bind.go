@@ -31,8 +31,6 @@ type node struct {
 	pointer       bool
 	owner         reflect.Type
 	nodes         Mapping
-	// reading marks the field of a data source.
-	reading bool
 }
 
 func (n *node) is(traits Trait) bool { return n.traits&traits != 0 }
@@ -118,7 +116,6 @@ func (m Mapping) Reading() Mapping {
 	for _, n := range m {
 		n.traits &^= Replaces | Admitted | Unread
 		n.conflicts = nil
-		n.reading = true
 		n.nodes.Reading()
 	}
 	return m

@@ -11,7 +11,7 @@ import (
 
 func TestAMissingNamespaceIsWaitedForOnce(t *testing.T) {
 	f := setUp(t)
-	eng := engine.New(kubetest.Must(cluster.New(f.RESTConfig(f.Cluster.Address), 2*time.Second))(t))
+	eng := engine.New(kubetest.Must(cluster.New(f.RESTConfig(f.Cluster.Address), 2*time.Second))(t), &engine.Ledger{}, nil)
 	requests := func(namespace string) int {
 		body := f.configMap("")
 		body.Set(f.Expand(namespace), "metadata", "namespace")
