@@ -7,7 +7,7 @@ UNIT = $(shell go list ./... | grep -v /internal/dev/acceptance)
 ACCEPTANCE := go test ./internal/dev/acceptance -count 1 -parallel 4 -timeout 40m
 tool = "$$(go run ./internal/dev/cmd/tool $(1))"
 
-.PHONY: build install demo test test-clis test-race test-edits test-removals test-shortcut test-features test-guides fuzz chaos bench fmt lint docs check-docs cross release
+.PHONY: build install demo test test-clis test-race test-edits test-removals test-features test-guides fuzz chaos bench fmt lint docs check-docs cross release
 
 # Terraform hashes the binary for every command. workspace.Build has the same flags, and their reasons.
 build:
@@ -73,9 +73,6 @@ test-features:
 # Validates and applies the Terraform examples of the README and the guides.
 test-guides:
 	$(ACCEPTANCE) -run TestTheGuides -guides.run
-
-test-shortcut:
-	go test ./legacy -run TestTheShortcut -shortcut-rounds 50
 
 bench:
 	go run ./internal/dev/cmd/bench -manifests "$(MANIFESTS)" -only "$(ONLY)"

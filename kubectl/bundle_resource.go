@@ -17,6 +17,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/overlap"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 )
 
@@ -155,6 +156,7 @@ func (h bundleHandler) Apply(ctx context.Context, call lifecycle.Call, change bu
 	plan, state := change.Plan, *change.State
 	record := state.record(call.Bodies)
 	next := plan.spec(ctx, call.Bodies)
+	next.Unstored = call.Shared.Storage() == settings.StorageHash
 	err := record.Apply(ctx, call, next, state.spec(ctx, call.Bodies))
 	record.NoteRules(next)
 	if err != nil && state.unfinished() {
@@ -169,6 +171,7 @@ func (bundleHandler) create(ctx context.Context, call lifecycle.Call, plan bundl
 	record := plan.record(call.Bodies)
 	plan.ID = types.StringValue(strings.ToLower(rand.Text()))
 	next := plan.spec(ctx, call.Bodies)
+	next.Unstored = call.Shared.Storage() == settings.StorageHash
 	err := record.Create(ctx, call, next)
 	record.NoteRules(next)
 	if len(record.Inventory()) == 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 )
 
 // single is the Handler of every type that manages one object.
@@ -125,6 +126,7 @@ func (s single[Model]) write(ctx context.Context, r Request, change Change[Model
 		Prepare: prepared.Prepare,
 		Ready:   prepared.Ready,
 	}
+	write.New.Unstored = write.New.Confidential || write.New.Large && r.Shared.Storage() == settings.StorageHash
 	write.Options.MustBeNew = prepared.MustBeNew
 	if change.State != nil {
 		write.Old = new(s.Body(ctx, r, *change.State))

@@ -33,6 +33,8 @@ type Spec struct {
 	Ignore    object.Patterns
 	Sensitive object.Patterns
 	Public    object.Patterns
+	// Unstored says that state may hold only the digest of the body.
+	Unstored bool
 	// PathsOnly keeps every value out of a plan.
 	PathsOnly bool
 	// WaitUntilReady waits for each written object.

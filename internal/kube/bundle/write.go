@@ -57,6 +57,7 @@ func send(ctx context.Context, cluster track.Cluster, old *member, d Document, n
 		w.Options = next.options(d.head.Object, old.method)
 	}
 	w.Options.Claim = claim
+	w.New.Unstored = next.Unstored
 	live, err := m.record.Apply(ctx, cluster, w)
 	m.failed = ready.JobFailed(live)
 	m.check = next.readiness(d.head.Object)

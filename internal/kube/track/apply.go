@@ -146,8 +146,7 @@ func (r *Record) noteApplied(ctx context.Context, eng *engine.Engine, w Write, d
 	r.noteClaims(w.New, live)
 	r.stored.Rules = r.rulesDigest(eng, w.New)
 	r.stored.Content = r.contentDigest(live)
-	if w.New.Large || w.New.Confidential || w.New.Holder != "" {
-		// State may not hold the body.
+	if w.New.Unstored {
 		r.stored.Owned = r.ownedDigest(eng, w.New, live)
 	}
 	if len(r.differences(changes)) > 0 {

@@ -36,6 +36,8 @@ type Body struct {
 	Holder string
 	// Mask is what a plan hides.
 	Mask fields.Mask
+	// Unstored says that state may hold only the digest.
+	Unstored bool
 	// Confidential says that not even the paths of the body may be shown.
 	Confidential bool
 }
