@@ -166,3 +166,35 @@ func TestAnUndoThatTheServerRefusesNamesTheWayOut(t *testing.T) {
 	w.Destroy()
 	w.Holds(theDaemonSet, podSpec+".containers[1].image", "a")
 }
+
+func TestRestoreKeepsWhatTheOwnerHasSetSince(t *testing.T) {
+	for name, patched := range map[string]string{"the patch follows": "v2", "the patch insists": "mine"} {
+		t.Run(name, func(t *testing.T) {
+			w := providertest.New(t)
+			createDaemonSet(w, "eks")
+			image := func(tag string) string {
+				return patchOf("x", theDaemonSet, "patch = "+inPod(`containers = [{name = "agent", image = "`+tag+`"}]`), restores, "force_conflicts = true")
+			}
+			w.Config(image("mine")).Converges()
+			w.EditAs("eks", theDaemonSet, `[{"op":"replace","path":"/spec/template/spec/containers/0/image","value":"v2"}]`)
+			w.Config(image(patched)).Converges()
+			w.Destroy()
+			w.Holds(theDaemonSet, podSpec+".containers[0].image", "v2")
+		})
+	}
+}
+
+func TestAPatchDoesNotRunAgainOnARestoredObject(t *testing.T) {
+	const args = podSpec + ".containers[0].args"
+	w := providertest.New(t)
+	createDaemonSet(w, "helm")
+	w.EditAs("helm", theDaemonSet, `[{"op":"add","path":"/spec/template/spec/containers/0/args/-","value":"two"}]`)
+	original := w.Require(theDaemonSet).Content()
+	w.Config(patchOf("x", theDaemonSet, patchJSON("json", `[{op = "remove", path = "/spec/template/spec/containers/0/args/0"}]`))).Converges()
+	for _, anew := range []object.Object{w.Require(theDaemonSet).Content(), original} {
+		w.Delete(theDaemonSet)
+		w.Create("velero", anew)
+		w.Converges()
+		w.Holds(theDaemonSet, args, `["two"]`)
+	}
+}

@@ -152,3 +152,10 @@ func TestASenselessWaitIsRefused(t *testing.T) {
 	}
 	same(w, "the requests", len(w.Requests()), 0)
 }
+
+func TestAWaitForTheDeletionOfAMisspeltKindFails(t *testing.T) {
+	w := providertest.New(t)
+	w.Config(waitOn("apps/v1 Deploymnet", `name = "x"`, "deleted = true")).Fails().Has("Deploymnet", "Deployment")
+	// A CRD may have gone, and its objects with it.
+	w.Config(waitOn("example.com/v1 Thing", `name = "x"`, "deleted = true")).Apply().Has("Nothing to wait for")
+}

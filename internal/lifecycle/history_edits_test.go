@@ -12,6 +12,7 @@ import (
 type bodyEdit struct {
 	name          string
 	before, after object.Object
+	addsZero      bool
 }
 
 // otherTexts gives a valid change for the texts that cannot simply grow by a letter.
@@ -35,10 +36,47 @@ var rivals = map[string]any{
 	"Service spec.type":                                          "LoadBalancer",
 }
 
+// zeros gives, by kind, the fields that are set to false, 0 or "". The server keeps some of them, and leaves others out.
+var zeros = map[string]map[string]any{
+	"Deployment": {
+		"spec.paused": false, "spec.minReadySeconds": int64(0), "metadata.labels.blank": "",
+		"spec.template.spec.automountServiceAccountToken":     false,
+		"spec.template.spec.enableServiceLinks":               false,
+		"spec.template.spec.hostNetwork":                      false,
+		"spec.template.spec.terminationGracePeriodSeconds":    int64(0),
+		"spec.template.spec.securityContext.runAsGroup":       int64(0),
+		"spec.template.spec.tolerations[1].tolerationSeconds": int64(0),
+		"spec.template.spec.tolerations[0].value":             "",
+		"spec.template.spec.nodeSelector.blank":               "",
+		"spec.template.spec.containers[0].workingDir":         "",
+		"spec.template.spec.volumes[0].configMap.optional":    false,
+	},
+	"Service":   {"spec.selector.blank": "", "spec.ports[2].targetPort": int64(0), "spec.externalName": ""},
+	"Router":    {"spec.limits.writes": int64(0), "spec.free.off": false, "spec.selector.blank": "", "spec.steps[1].level": int64(0)},
+	"ConfigMap": {"data.empty": "", "immutable": false},
+	"Secret":    {"stringData.empty": ""},
+	"DaemonSet": {"spec.revisionHistoryLimit": int64(0), "spec.template.spec.containers[0].securityContext.allowPrivilegeEscalation": false},
+	"CronJob":   {"spec.failedJobsHistoryLimit": int64(0), "spec.jobTemplate.spec.ttlSecondsAfterFinished": int64(0)},
+}
+
+func zeroEditsOf(body object.Object) []bodyEdit {
+	var edits []bodyEdit
+	kind := body.String("kind")
+	for _, name := range slices.Sorted(maps.Keys(zeros[kind])) {
+		path, _ := object.ParsePath(name) // The table holds valid paths.
+		with := withValue(body, path, zeros[kind][name])
+		edits = append(edits,
+			bodyEdit{name: kind + "/add_zero_" + name, before: body, after: with, addsZero: true},
+			bodyEdit{name: kind + "/remove_zero_" + name, before: with, after: body},
+		)
+	}
+	return edits
+}
+
 // editsOf removes, adds and changes each key and list item of a body, and reverses each list.
 // The server will refuse some of the results.
 func editsOf(body object.Object) []bodyEdit {
-	var edits []bodyEdit
+	edits := zeroEditsOf(body)
 	walkValues(nil, map[string]any(body), func(path object.Path, value any) {
 		isIdentity := len(path) == 1 && slices.Contains([]string{"apiVersion", "kind", "metadata"}, path[0].Key)
 		if isIdentity {

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	editsSeed   = flag.Uint64("edits.seed", 1, "the seed that picks the sample of edits")
+	editsSeed   = flag.Uint64("edits.seed", kubetest.Seed(), "the seed that picks the sample of edits")
 	editsSample = flag.Int("edits.sample", 48, "how many cases of edits to run; 0 runs all")
 	editsMatch  = flag.String("edits.match", "", "run only the cases of edits whose names hold this text")
 )
@@ -30,6 +30,10 @@ var (
 	ownOrigin     = bodyOrigin{name: "own"}
 	kubectlOrigin = bodyOrigin{name: "kubectl", manager: "kubectl-client-side-apply"}
 	helmOrigin    = bodyOrigin{name: "helm", manager: "helm"}
+	// The object was made by a resource of another type.
+	movedOrigin = bodyOrigin{name: "moved"}
+	// The object was the edit's result, until an apply of the body before it was killed.
+	killedOrigin = bodyOrigin{name: "killed"}
 )
 
 // marked returns a body with what the tool adds to it.
@@ -51,8 +55,8 @@ type historyCase struct {
 	edit   bodyEdit
 	route  family
 	origin bodyOrigin
-	// prefersImport chooses between import and adoption, where a route has both.
-	prefersImport bool
+	// variant chooses between import and adoption, and whether a killed apply loses private state.
+	variant bool
 }
 
 func (c historyCase) name() string { return c.edit.name + "/" + c.route.Name + "/" + c.origin.name }
@@ -89,9 +93,14 @@ func historyCases(bodies []object.Object) []historyCase {
 		for i, edit := range editsOf(body) {
 			for j, route := range families {
 				for k, origin := range []bodyOrigin{ownOrigin, kubectlOrigin, helmOrigin} {
-					cases = append(cases, historyCase{edit: edit, route: route, origin: origin, prefersImport: (i+j+k)%2 == 0})
+					cases = append(cases, historyCase{edit: edit, route: route, origin: origin, variant: (i+j+k)%2 == 0})
 				}
 			}
+			// These take turns among the routes, which keeps the full run short.
+			cases = append(cases,
+				historyCase{edit: edit, route: singleFamilies[i/2%len(singleFamilies)], origin: movedOrigin},
+				historyCase{edit: edit, route: families[i/2%len(families)], origin: killedOrigin, variant: i/8%2 == 0},
+			)
 		}
 	}
 	return cases
@@ -127,12 +136,7 @@ func (c historyCase) run(w *workspace, name string) {
 	fresh := freshCreate(w.Scope, c.origin.marked(after))
 	defer discardObject(w.Scope, before)
 
-	w.Config(c.resource(before))
-	if c.origin != ownOrigin {
-		w.Create(c.origin.manager, c.origin.marked(before))
-		c.importObject(w, before.Ref())
-	}
-	w.Apply()
+	c.prepare(w, before, after)
 	reference := before.String("apiVersion") + " " + before.String("kind") + " " + name
 	uid := w.UID(reference)
 
@@ -143,6 +147,37 @@ func (c historyCase) run(w *workspace, name string) {
 		w.T.Errorf("the object is not what a create gives:\n%s", strings.Join(lines, "\n"))
 	}
 	w.Plan().Does(actions{})
+}
+
+// prepare leaves the object with the body before the edit.
+func (c historyCase) prepare(w *workspace, before, after object.Object) {
+	w.Config(c.resource(before))
+	switch c.origin {
+	case ownOrigin:
+	case movedOrigin:
+		source := historyCase{route: providertest.Manifest}
+		if c.route == providertest.Manifest {
+			source.route = providertest.ClientSide
+		}
+		w.Config(source.resource(before)).Apply()
+		w.Config(c.resource(before)).Move(source.route.Address("x"), c.route.Address("x"))
+		if c.edit.addsZero {
+			// The edit comes with the move.
+			return
+		}
+	case killedOrigin:
+		w.Config(c.resource(after)).Apply()
+		// The server may refuse the way back, which then leaves nothing to undo.
+		w.Fork().Config(c.resource(before)).Run()
+		if c.variant {
+			w.SetPrivate(c.route.Address("x"), nil)
+		}
+		return
+	default:
+		w.Create(c.origin.manager, c.origin.marked(before))
+		c.importObject(w, before.Ref())
+	}
+	w.Apply()
 }
 
 func (c historyCase) resource(body object.Object) string {
@@ -158,7 +193,7 @@ func (c historyCase) importObject(w *workspace, ref object.Ref) {
 	switch {
 	case c.route == providertest.Manifest:
 		w.Import(address, fmt.Sprintf("apiVersion=%s,kind=%s,namespace=%s,name=%s", ref.APIVersion, ref.Kind, ref.Namespace, ref.Name))
-	case c.route != providertest.Bundle && c.prefersImport:
+	case c.route != providertest.Bundle && c.variant:
 		w.Import(address, strings.Join([]string{ref.APIVersion, ref.Kind, ref.Name, ref.Namespace}, "//"))
 	}
 }

@@ -104,3 +104,13 @@ func followDryRun(w *guideRun, blocks []string) {
 	w.apply(blocks[0], manifest.of("x", deployment("x", 1, "{name: app, image: app}", ""))).Lacks(refusal)
 	w.Holds(theDeployment, "spec.replicas", "1")
 }
+
+func followControllers(w *guideRun, blocks []string) {
+	app := manifest.of("x", deployment("x", 0, "{name: app, image: app}", ""))
+	w.apply(blocks[0], app)
+	w.EditAs("my-injector", theDeployment, `[{"op":"add","path":"/spec/template/spec/containers/-","value":{"name":"sidecar","image":"mesh"}}]`)
+	w.apply(blocks[0], app)
+	w.Holds(theDeployment, "spec.template.spec.containers[1].name", "sidecar")
+	w.configure(app)
+	w.Do("plan").Has(`added by "my-injector"`)
+}

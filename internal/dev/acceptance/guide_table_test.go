@@ -20,5 +20,6 @@ var guideTests = []guideTest{
 	{page: "leaving-helm.md", blocks: []string{"required_providers", `resource "helm_release"`, "removed {"}, follow: followLeavingHelm},
 	{page: "for-each.md", blocks: []string{"for_each  = provider::", `"kubectl_manifests"`, "locals {"}, follow: followForEach},
 	{page: "patching.md", blocks: []string{"gp2", "aws-node", "Corefile", "kubernetes_wait"}, follow: followPatching},
+	{page: "ownership.md", blocks: []string{"controllers"}, follow: followControllers},
 	{page: "plans.md", blocks: []string{"dry_run"}, follow: followDryRun},
 }

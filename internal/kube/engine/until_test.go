@@ -214,3 +214,15 @@ func TestUntilWithoutANamespace(t *testing.T) {
 		t.Fatalf("asked for %v", got)
 	}
 }
+
+func TestUntilReadsAgainWhileTheWatchHangs(t *testing.T) {
+	f := setUp(t)
+	// The watch would be given up only long after the deadline.
+	f.reconnect(time.Hour)
+	f.Create("someone", f.configMap("state: down"))
+	change := f.patchFirst(goUp)
+	f.onNth(2, http.MethodGet, func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+		change(w, r, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { testcluster.Stall(w, r, nil) }))
+	})
+	f.untilSubject(isUp)
+}

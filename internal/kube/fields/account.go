@@ -44,25 +44,26 @@ func setAccount(pod object.Object, account string) {
 	}
 }
 
-// syncServiceAccount is for a body that names its account by the older serviceAccount alone, or sets it to "".
-// An apply of either loses to the live serviceAccountName. It reports whether it has changed the merged object.
+// syncServiceAccount is for a body that names its account by the older serviceAccount alone, sets it to "", or has lost it.
+// An apply of any of these loses to the live twin. It reports whether it has changed the merged object.
 func syncServiceAccount(root *Node, merged object.Object) bool {
 	for _, keys := range podTemplates {
 		pod := root
 		for _, key := range keys {
 			pod = pod.Child(key)
 		}
-		desired := object.Object(pod.Desired.fields())
+		desired, live, result := object.Object(pod.Desired.fields()), object.Object(pod.Live.fields()), merged.Map(keys...)
 		isSet := desired["serviceAccount"] != nil || desired["serviceAccountName"] != nil
-		if !root.tree.builtIn || pod.Live.Data == nil || !isSet || desired.String("serviceAccountName") != "" {
+		lostOne := (result["serviceAccount"] == nil) != (result["serviceAccountName"] == nil) && live["serviceAccount"] != nil
+		if !root.tree.builtIn || live == nil || !isSet && !lostOne || desired.String("serviceAccountName") != "" {
 			continue
 		}
 		name := pod.Child("serviceAccountName")
 		_, isGuarded := name.Owners.Guardian()
 		account := desired.String("serviceAccount")
-		if !isGuarded && !name.Ignored() && object.Object(pod.Live.fields()).String("serviceAccountName") != account {
+		if (!isGuarded || result["serviceAccountName"] == nil) && !name.Ignored() && live.String("serviceAccountName") != account {
 			// The walk has made this mapping anew, since its versions differ.
-			setAccount(merged.Map(keys...), account)
+			setAccount(result, account)
 			return true
 		}
 	}

@@ -61,6 +61,10 @@ func (f *finder) walk(path object.Path, value any, named bool) {
 		for key, field := range value {
 			f.walk(path.Key(key), field, namesSecret(value, key, named && !path[len(path)-1].InList))
 		}
+		command, args := object.Object(value).List("command"), object.Object(value).List("args")
+		if len(command) > 0 && len(args) > 0 && isFlagValue(command[len(command)-1], args[0]) {
+			f.walk(path.Key("args").Index(0), args[0], true)
+		}
 	case []any:
 		for i, item := range value {
 			f.walk(path.Index(i), item, named || i > 0 && isFlagValue(value[i-1], item))
@@ -88,14 +92,15 @@ func namesSecret(fields object.Object, key string, withinSecret bool) bool {
 	isVariable := key == "value" && (saysSecret(fields.String("name")) || saysSecret(fields.String("key")))
 	// A mapping with a name refers to a Secret, and its key to one of that Secret's.
 	isEntry := withinSecret && isScalar(fields[key]) && !isReference(key) && (key != "key" || fields["name"] == nil)
-	return isVariable || isEntry || saysSecret(key)
+	isEmbedded := fields["kind"] == "Secret" && (key == "data" || key == "stringData")
+	return isVariable || isEntry || isEmbedded || saysSecret(key)
 }
 
 // isFlagValue recognises the second of the arguments "--password" and "x".
 func isFlagValue(before, item any) bool {
 	flag, _ := before.(string)
 	text, _ := item.(string)
-	return strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, "= ") && saysSecret(flag) && !strings.HasPrefix(text, "--")
+	return takesValue(flag) && saysSecret(flag) && !strings.HasPrefix(text, "--")
 }
 
 var (

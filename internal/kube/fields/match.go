@@ -18,7 +18,13 @@ type row struct{ last, desired, live int }
 // the other live ones keep their places among them. Without a last body, the live list stands in for it.
 func (l List) rows(last, desired, live []any, hasLast bool) []row {
 	m := newMatcher(l, last, desired, live)
-	toLive := m.same(desired, live, unpaired(desired))
+	toLive := unpaired(desired)
+	if hasLast {
+		// A flag with another value is the same only if the last body says so.
+		m.same(withFlags(desired), withFlags(live), toLive)
+	} else {
+		m.same(desired, live, toLive)
+	}
 	lastToLive := m.same(last, live, unpaired(last))
 	toLast := unpaired(desired)
 	liveToLast := inverse(lastToLive, len(live))
@@ -102,7 +108,10 @@ func (m matcher) same(from, to []any, pairs []int) []int {
 	}
 	identity := func(item any) string { return string(object.JSON(m.Identity(item))) }
 	always := func(any, any) bool { return true }
-	pairBy(from, to, pairs, free(pairs), identity, always)
+	pairBy(withFlags(from), withFlags(to), pairs, free(pairs), identity, always)
+	if slices.ContainsFunc(from, isScalar) {
+		pairBy(from, to, pairs, free(pairs), identity, always)
+	}
 
 	// The server may have added defaults to an item, and even to its keys. Items that set the same
 	// fields are looked up by those. The more fields they set, the earlier they get to choose.
@@ -118,9 +127,36 @@ func (m matcher) same(from, to []any, pairs []int) []int {
 	for _, names := range order[:min(len(order), maxGroups)] {
 		given := func(item any) string { return valuesOf(m.Identity(item), strings.Split(names, "\n")) }
 		holds := func(item, other any) bool { return Resembles(nil, m.Identity(item), m.Identity(other)) }
+		// Of the items that differ only in a key which the body leaves to its default, the body's is the one that it wrote.
+		wasWritten := func(item, other any) bool {
+			owners := m.Item(other).Owners
+			return (owners.Has(Ours) || owners.Has(Predecessor)) && holds(item, other)
+		}
+		if m.Merges {
+			pairBy(from, to, pairs, groups[names], given, wasWritten)
+		}
 		pairBy(from, to, pairs, groups[names], given, holds)
 	}
 	return pairs
+}
+
+// withFlags returns a list in which a flag and the value after it each name the other, since -v may come many times.
+func withFlags(items []any) []any {
+	items = slices.Clone(items)
+	for i := 1; i < len(items); i++ {
+		flag := items[i-1]
+		if value, isText := items[i].(string); isText && takesValue(flag) && !strings.HasPrefix(value, "-") {
+			items[i-1] = []any{flag, value, "flag"}
+			items[i] = []any{flag, value, "value"}
+		}
+	}
+	return items
+}
+
+// takesValue reports whether an argument is a flag whose value may be the next one.
+func takesValue(argument any) bool {
+	flag, _ := argument.(string)
+	return strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, "= ")
 }
 
 // These keep the cost linear: how many sets of fields are looked up, and how many others an item is compared with.
@@ -137,6 +173,9 @@ func pairBy(from, to []any, pairs, items []int, text func(any) string, fits func
 		candidates[key] = append(candidates[key], j)
 	}
 	for _, i := range items {
+		if pairs[i] != none {
+			continue
+		}
 		key := text(from[i])
 		queue := candidates[key]
 		at := slices.IndexFunc(queue[:min(len(queue), maxCandidates)], func(j int) bool { return fits(from[i], to[j]) })

@@ -1,8 +1,6 @@
 package fields
 
 import (
-	"slices"
-
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
@@ -99,7 +97,7 @@ func (m *merger) field(n *Node, at place) (merged, sent any) {
 		}
 		at.edited = true
 	}
-	if n.Shape == Leaf {
+	if n.Shape == Leaf || n.IsItem() && live == nil {
 		return m.leaf(n), desired
 	}
 	at.fresh = at.fresh || n.isWrittenAnew()
@@ -152,7 +150,8 @@ func (m *merger) parts(n *Node, at place) (merged, sent any) {
 // leaf merges a value that the body sets, and that has no parts to compare.
 func (m *merger) leaf(n *Node) any {
 	change := n.change(Edited)
-	if n.Means(change.Path, change.New, change.Old) {
+	isMissingItem := n.IsItem() && change.Old == nil
+	if !isMissingItem && n.Means(change.Path, change.New, change.Old) {
 		change.Kind = Respelt
 	}
 	m.note(change)
@@ -216,6 +215,5 @@ func (n *Node) isWrittenAnew() bool {
 		isEdited := n.tree.hasLast && !object.Equal(n.Last.Data, n.Desired.Data)
 		return isEdited || !Resembles(n.Path(), n.Desired.Data, n.Live.Data)
 	}
-	isEditedCommand := n.tree.hasLast && slices.ContainsFunc(n.Live.items(), isScalar) && !object.Equal(n.Last.Data, n.Desired.Data)
-	return isNewToBody || isEditedCommand
+	return isNewToBody
 }

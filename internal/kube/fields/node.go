@@ -83,6 +83,9 @@ func Pair(last, desired, live object.Object, rules Rules) *Node {
 		ref = desired.Ref()
 	}
 	_, builtIn := builtin.Lookup(ref.APIVersion, ref.Kind)
+	if ref.GroupKind() == "Secret" {
+		rules.Ignore = withStoredData(rules.Ignore)
+	}
 	root := &Node{
 		Last:    Value{Data: map[string]any(last)},
 		Desired: Value{Data: map[string]any(desired)},
@@ -94,6 +97,16 @@ func Pair(last, desired, live object.Object, rules Rules) *Node {
 	}
 	root.tree.root = root
 	return root
+}
+
+// withStoredData adds the paths under which a Secret's stringData is sent and stored.
+func withStoredData(patterns object.Patterns) object.Patterns {
+	for _, pattern := range patterns {
+		if keys, found := strings.CutPrefix(pattern, "stringData"); found {
+			patterns = append(slices.Clip(patterns), "data"+keys)
+		}
+	}
+	return patterns
 }
 
 // Children returns the fields of a mapping by name, or the items of a list in the order that a merge gives them.
@@ -110,7 +123,7 @@ func (n *Node) Children() []*Node {
 		}
 	case Items:
 		list := n.List()
-		for _, r := range list.rows(n.Last.items(), n.Desired.items(), n.Live.items(), n.tree.hasLast) {
+		for _, r := range n.matchedBy(list).rows(n.Last.items(), n.Desired.items(), n.Live.items(), n.tree.hasLast) {
 			item := &Node{Last: n.Last.item(r.last), Desired: n.Desired.item(r.desired), Live: n.Live.item(r.live), list: &list}
 			item.Layout = list.Item(item.data())
 			children = append(children, n.adopt(item))
@@ -118,6 +131,20 @@ func (n *Node) Children() []*Node {
 	case Leaf:
 	}
 	return children
+}
+
+// matchedBy returns a list without its keys if one of them is ignored, and so may have any value.
+func (n *Node) matchedBy(list List) List {
+	if n.ignored != object.Above {
+		return list
+	}
+	path := n.Path()
+	for i := range n.Desired.items() {
+		if slices.ContainsFunc(list.Keys, func(key string) bool { return n.tree.Ignore.Relate(path.Index(i).Key(key)) == object.Named }) {
+			return List{}
+		}
+	}
+	return list
 }
 
 // Child returns one field of a mapping.
@@ -268,8 +295,7 @@ func (n *Node) governed() bool { return n.tree.Computed && n.ignored == object.B
 // Guarded reports whether a key added here changes what runs or who may do what: in a pod's spec,
 // RBAC, a NetworkPolicy or a selector.
 func (n *Node) Guarded() bool {
-	ref := n.tree.ref
-	if ref.Group() == "rbac.authorization.k8s.io" || ref.StoredKind() == "NetworkPolicy.networking.k8s.io" {
+	if n.tree.grantsAccess() {
 		return n.top() != "metadata"
 	}
 	for ; n.parent != nil; n = n.parent {
@@ -279,6 +305,10 @@ func (n *Node) Guarded() bool {
 		}
 	}
 	return false
+}
+
+func (t *tree) grantsAccess() bool {
+	return t.ref.Group() == "rbac.authorization.k8s.io" || t.ref.StoredKind() == "NetworkPolicy.networking.k8s.io"
 }
 
 // Watched reports whether what an unknown manager adds here is drift. An operator may fill

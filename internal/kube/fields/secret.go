@@ -16,27 +16,31 @@ var (
 	// secretWords end a word that says secret, so that PGPASSWORD counts too.
 	secretWords = []string{"password", "passwd", "passphrase", "secret", "token", "credential", "apikey", "privatekey"}
 	// referenceWords end the name of something that only leads to a secret, or says how it is handled.
-	referenceWords = strings.Fields(`name namespace ref selector id path file filename dir directory url uri endpoint host port
+	referenceWords = strings.Fields(`name namespace ref selector path file filename dir directory url uri endpoint host port
 		user username header audience issuer type kind class store provider source mode policy version length size enabled
-		second ttl timeout duration interval period lifetime expiry expiration age`)
-	// referenceMarks make a reference of the whole name, as in existingSecret and imagePullSecrets.
-	referenceMarks = []string{"existing", "pull"}
+		second ttl timeout duration interval period lifetime expiry expiration age algorithm encryption`)
+	// referenceMarks make a reference of the whole name, as in existingSecret, imagePullSecrets and maxTokens.
+	referenceMarks = []string{"existing", "pull", "max"}
+	// lastWords say secret only at the end of a name.
+	lastWords = []string{"pass", "pwd", "requirepass", "authorization"}
 )
 
 // patterns are compiled on first use, since most runs describe no change.
-var patterns = sync.OnceValue(func() (compiled struct{ word, assignment, quoted, variable *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (compiled struct{ word, assignment, quoted, variable, declaration, keyStart *regexp.Regexp }) {
 	compiled.word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
 	// A colon counts only as YAML and JSON have it, or an image's tag would be a value.
-	compiled.assignment = regexp.MustCompile(`([\w.-]+)(?:["']?\s*=\s*|["']\s*:\s*|:\s+|(\s+))`)
+	compiled.assignment = regexp.MustCompile(`([\w.-]+)(?:["']?\s*=\s*|["']\s*:\s*|:\s+|>|(\s+))`)
 	compiled.quoted = regexp.MustCompile(`^(?:"(?:[^"\\]|\\.)*"|'[^']*')`)
 	compiled.variable = regexp.MustCompile(`^\$(?:\(\w+\)|\{\w+\})$`)
+	compiled.declaration = regexp.MustCompile(`\bname["']?:\s*["']?([\w.-]+)["']?,?\s+["']?value["']?:\s*(.+)`)
+	compiled.keyStart = regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----`)
 	return compiled
 })
 
 // mayNameSecret rules out most texts without a regular expression.
 func mayNameSecret(text string) bool {
 	text = strings.ToLower(text)
-	return slices.ContainsFunc([]string{"pass", "pwd", "secret", "token", "credential", "key"}, func(part string) bool {
+	return slices.ContainsFunc([]string{"pass", "pwd", "secret", "token", "credential", "key", "authorization"}, func(part string) bool {
 		return strings.Contains(text, part)
 	})
 }
@@ -72,8 +76,8 @@ func saysSecret(name string) bool {
 		if i > 0 && word == "key" {
 			word = words[i-1] + word
 		}
-		isShortForm := i == len(words)-1 && (word == "pass" || word == "pwd")
-		says = says || isShortForm || slices.ContainsFunc(secretWords, func(end string) bool { return strings.HasSuffix(word, end) })
+		endsName := i == len(words)-1 && slices.Contains(lastWords, word)
+		says = says || endsName || slices.ContainsFunc(secretWords, func(end string) bool { return strings.HasSuffix(word, end) })
 	}
 	return says
 }
@@ -104,11 +108,17 @@ func maskText(text string) (masked string, secrets []string) {
 	if !mayNameSecret(text) {
 		return text, nil
 	}
-	lines := strings.Split(text, "\n")
 	hide := func(line string, from, to int) string {
 		secrets = append(secrets, line[from:to])
 		return line[:from] + notice.Hidden + line[to:]
 	}
+	// A variable in YAML has its name on the line before its value.
+	for _, at := range slices.Backward(patterns().declaration.FindAllStringSubmatchIndex(text, -1)) {
+		if value := text[at[4]:at[5]]; saysSecret(text[at[2]:at[3]]) && canBeSecret(value) && !startsBlock(value) {
+			text = hide(text, at[4], at[5])
+		}
+	}
+	lines := strings.Split(text, "\n")
 	inKey := false
 	// blockDepth is the indentation of a secret's name, while the lines of its YAML block go on.
 	blockDepth := none
@@ -123,16 +133,16 @@ func maskText(text string) (masked string, secrets []string) {
 			lines[i] = hide(line, depth, depth+len(content))
 			continue
 		}
-		if begin := strings.Index(line, "PRIVATE KEY-----"); begin >= 0 && strings.Contains(line[:begin], "-----BEGIN") {
-			inKey = !strings.Contains(line[begin:], "-----END")
+		if start := patterns().keyStart.FindStringIndex(line); start != nil {
+			inKey = !strings.Contains(line[start[1]:], "-----END")
 			// The key is on this line too where its line breaks are escaped.
-			if from, to := begin+len("PRIVATE KEY-----"), depth+len(content); canBeSecret(line[from:to]) {
+			if from, to := start[1], depth+len(content); canBeSecret(line[from:to]) {
 				lines[i] = hide(line, from, to)
 			}
 			continue
 		}
 		for _, at := range slices.Backward(assignedSecrets(line)) {
-			if strings.Trim(line[at[0]:at[1]], "|>+-") == "" {
+			if startsBlock(line[at[0]:at[1]]) {
 				blockDepth = depth
 			} else {
 				lines[i] = hide(lines[i], at[0], at[1])
@@ -142,7 +152,9 @@ func maskText(text string) (masked string, secrets []string) {
 	return strings.Join(lines, "\n"), secrets
 }
 
-// assignedSecrets returns where a line has the values of password=x, "password": "x" and --password x.
+func startsBlock(value string) bool { return strings.Trim(value, "|>+-") == "" }
+
+// assignedSecrets returns where a line has the values of password=x, "password": "x", <password>x and --password x.
 func assignedSecrets(line string) [][2]int {
 	if !mayNameSecret(line) {
 		return nil
@@ -152,16 +164,24 @@ func assignedSecrets(line string) [][2]int {
 	for _, match := range patterns().assignment.FindAllStringSubmatchIndex(line, -1) {
 		name, from := line[match[2]:match[3]], match[1]
 		rest := line[from:]
-		onlySpace := match[4] >= 0
 		isFlag := strings.HasPrefix(name, "-")
-		if match[0] < done || onlySpace && (!isFlag || strings.HasPrefix(rest, "-")) || !saysSecret(name) || strings.HasPrefix(rest, notice.Hidden) {
+		startsLine := strings.TrimSpace(line[:match[0]]) == ""
+		// With only a space between them, any two words would be a name and a value.
+		isProse := match[4] >= 0 && !isFlag && (!startsLine || strings.Contains(strings.TrimSpace(rest), " "))
+		isNextFlag := match[4] >= 0 && strings.HasPrefix(rest, "-")
+		isTag := line[from-1] == '>'
+		isStrayBracket := isTag && !strings.HasSuffix(line[:match[0]], "<")
+		if match[0] < done || isProse || isNextFlag || isStrayBracket || !saysSecret(name) || strings.HasPrefix(rest, notice.Hidden) {
 			continue
 		}
 		value, _, _ := strings.Cut(rest, " ")
-		if quoted := patterns().quoted.FindString(rest); quoted != "" {
+		switch quoted := patterns().quoted.FindString(rest); {
+		case isTag:
+			value, _, _ = strings.Cut(rest, "</")
+		case quoted != "":
 			from++
 			value = quoted[1 : len(quoted)-1]
-		} else if strings.TrimSpace(line[:match[0]]) == "" {
+		case startsLine && !isFlag:
 			// In a file of settings, a value may have spaces.
 			value = strings.TrimSpace(rest)
 		}

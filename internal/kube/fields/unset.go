@@ -119,10 +119,24 @@ func (m *merger) addition(n *Node, at place) any {
 		m.Direct = m.Direct || !m.ServerSide
 		return nil
 	}
-	if at.fresh && class < Peer {
+	// An item of a list that the body has had all along is no default. It may be a controller's, which our last write made ours.
+	mayBeDefault := class < Peer && (!n.inBodyList() || n.parent.Last.Data == nil)
+	if at.fresh && mayBeDefault || n.isInRewrittenRule() {
 		return nil
 	}
 	return m.spare(n)
+}
+
+// isInRewrittenRule recognises an addition to one list of a rule whose other lists the body changes.
+// Kept, a verb for pods would become one for secrets, which nobody has granted.
+func (n *Node) isInRewrittenRule() bool {
+	list := n.parent
+	if !n.IsItem() || !n.tree.grantsAccess() || !list.parent.IsItem() || list.parent.Last.Data == nil {
+		return false
+	}
+	return slices.ContainsFunc(list.parent.Children(), func(other *Node) bool {
+		return other.key != list.key && !object.Equal(other.Last.Data, other.Desired.Data)
+	})
 }
 
 // additionsWithin takes away a value that only held what goes, and the defaults that came with that.

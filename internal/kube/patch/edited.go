@@ -80,14 +80,35 @@ func (f Field) rebased(in Input) Field {
 	if !found {
 		added, found = additionsTo(f.Before, f.At.in(o))
 	}
-	if !found || len(added) == 0 {
+	items, isList := f.At.in(o).([]any)
+	switch {
+	case found && len(added) > 0:
+		f.Before = withAdditions(f.Before, added)
+		f.Value = withAdditions(f.Value, added)
+		f.Stored = withAdditions(f.Stored, added)
+	case !found && isList && f.onlyAdds():
+		f = f.addedTo(items)
+	default:
 		return f
 	}
-	f.Before = withAdditions(f.Before, added)
-	f.Value = withAdditions(f.Value, added)
-	f.Stored = withAdditions(f.Stored, added)
 	// Whoever added them now owns the whole list, and has not undone the edit by that.
 	f.Sharers = f.At.owners(in.root, o).Managers()
+	return f
+}
+
+// addedTo returns a field that only adds items, for a list in which somebody has changed the others.
+func (f Field) addedTo(items []any) Field {
+	own, _ := additionsTo(f.Before, f.Stored)
+	run, _ := withAdditions(nil, own).([]any)
+	f.Before = items
+	f.Value = withAdditions(items, own)
+	for start := range len(items) - len(run) + 1 {
+		if object.Equal(items[start:start+len(run)], run) {
+			f.Before = slices.Concat(items[:start], items[start+len(run):])
+			f.Value = items
+		}
+	}
+	f.Stored = f.Value
 	return f
 }
 

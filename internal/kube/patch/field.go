@@ -23,6 +23,8 @@ type Field struct {
 	// Stored is what the server made of the value. Until Verified, that may be an earlier value.
 	Stored   any  `json:"stored,omitempty"`
 	Verified bool `json:"verified,omitempty"`
+	// Defaults are the keys that the server has filled in beside the field, as rollingUpdate beside a strategy's type.
+	Defaults map[string]any `json:"defaults,omitempty"`
 	// Sharers are the other managers that had a claim on the field when it was written.
 	Sharers []string `json:"sharers,omitempty"`
 }

@@ -86,6 +86,11 @@ func (r Record) putBack(o object.Object, all []Field) {
 		if field.Before != nil && field.At.hasItsItems(o) {
 			field.At.set(o, field.Before)
 		}
+		for key, value := range field.Defaults {
+			if sibling := field.At[:len(field.At)-1].with(Step{Key: key}); object.Equal(sibling.in(o), value) {
+				sibling.set(o, nil)
+			}
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
@@ -158,6 +159,13 @@ func (p Plan) asStored(field Field, result object.Object) Field {
 		}
 	}
 	field.Stored = field.At.in(result)
+	if parent := field.At[:len(field.At)-1]; len(parent) > 0 && field.Before != nil && !fields.IsShared(parent.path(result)) {
+		sent, _ := parent.in(p.Wanted).(map[string]any)
+		stored, _ := parent.in(result).(map[string]any)
+		defaults := maps.Clone(stored)
+		maps.DeleteFunc(defaults, func(key string, _ any) bool { return sent[key] != nil && field.Defaults[key] == nil })
+		field.Defaults = defaults
+	}
 	return field
 }
 

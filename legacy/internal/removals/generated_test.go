@@ -13,13 +13,14 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/legacy"
 )
 
 var (
-	seed  = flag.Uint64("removals.seed", 1, "picks the sample")
+	seed  = flag.Uint64("removals.seed", kubetest.Seed(), "picks the sample")
 	size  = flag.Int("removals.sample", 1, "how many cases to run for each type, or 0 for all")
 	match = flag.String("removals.match", "", "run only the cases whose names match this expression")
 )
