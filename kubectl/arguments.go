@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 )
@@ -66,7 +67,7 @@ func (a Arguments) masksKnown(ctx context.Context) bool {
 }
 
 func (a Arguments) serverSide() engine.Method {
-	return engine.Method{ServerSide: true, Manager: cmp.Or(a.FieldManager.ValueString(), defaultManager)}
+	return engine.Method{ServerSide: true, Manager: cmp.Or(a.FieldManager.ValueString(), fields.KubectlManager)}
 }
 
 func (a Arguments) deletion() engine.DeleteOptions {

@@ -10,13 +10,12 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 )
 
 // manifestVersion is that of alekc 3: Terraform refuses a state that is newer than its provider.
 const manifestVersion = 2
-
-const defaultManager = "kubectl"
 
 func flag(value bool, description string) schema.BoolAttribute {
 	return schema.BoolAttribute{Optional: true, Computed: true, Default: booldefault.StaticBool(value), MarkdownDescription: description}
@@ -44,7 +43,7 @@ func sharedArguments() map[string]schema.Attribute {
 			Optional: true, MarkdownDescription: "Namespace to use in place of the one in the YAML. Cluster-scoped objects ignore it.",
 		},
 		"field_manager": schema.StringAttribute{
-			Optional: true, Computed: true, Default: stringdefault.StaticString(defaultManager),
+			Optional: true, Computed: true, Default: stringdefault.StaticString(fields.KubectlManager),
 			MarkdownDescription: "Field manager of a server-side apply. Defaults to `kubectl`, in place of which a bundle takes a name of its own. Changing it hands the applied fields to the new name.",
 		},
 		"force_conflicts": flag(false, "Take fields that another manager owns in a server-side apply, instead of failing. Defaults to `false`."),

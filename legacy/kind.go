@@ -49,7 +49,7 @@ type kind struct {
 	timeouts timeouts
 	// plan holds further rules for a plan.
 	plan schema.CustomizeDiffFunc
-	// plansOnlyChanges says that those rules have nothing to say where nothing changes.
+	// plansOnlyChanges says that those rules only concern an update.
 	plansOnlyChanges bool
 	// changing returns what an update makes the server change, besides resource_version and generation.
 	changing func(prior, planned cty.Value) []cty.Path

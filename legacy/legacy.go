@@ -3,6 +3,7 @@
 package legacy
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"slices"
@@ -50,6 +51,20 @@ type built struct {
 	declared *schema.Resource
 	// typed is nil for a type that does not manage one whole object.
 	typed *typed
+	// withoutRules, if set, plans without the kind's own rules.
+	withoutRules tfprotov5.ProviderServer
+}
+
+// PlanResourceChange asks the kind's rules only about an update, if they concern nothing else.
+// The SDK copies the whole schema for them, which doubles the cost of a plan.
+func (b built) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
+	if b.withoutRules != nil {
+		response, err := b.withoutRules.PlanResourceChange(ctx, request)
+		if err != nil || failed(response.Diagnostics) || isNull(request.PriorState) || bytes.Equal(request.PriorState.MsgPack, response.PlannedState.MsgPack) {
+			return response, err
+		}
+	}
+	return b.ProviderServer.PlanResourceChange(ctx, request)
 }
 
 type declaration func(*settings.Shared) *schema.Resource
@@ -61,8 +76,13 @@ func newServer(shared *settings.Shared) *server {
 		resources: map[string]func() built{}, sources: map[string]func() built{},
 	}
 	serve := func(name string, declared *schema.Resource, t *typed) built {
-		sdk := (&schema.Provider{ResourcesMap: map[string]*schema.Resource{name: declared}}).GRPCProvider()
-		return built{sdk, declared, t}
+		served := built{ProviderServer: sdkServer(name, declared), declared: declared, typed: t}
+		if t != nil && t.plansOnlyChanges {
+			plain := *declared
+			plain.CustomizeDiff = nil
+			served.withoutRules = sdkServer(name, &plain)
+		}
+		return served
 	}
 	for name, k := range kinds() {
 		s.resources[name] = sync.OnceValue(func() built {
@@ -78,10 +98,15 @@ func newServer(shared *settings.Shared) *server {
 	for name, declare := range dataSources() {
 		s.sources[prefix+name] = sync.OnceValue(func() built {
 			declared := declare(shared)
-			return built{(&schema.Provider{DataSourcesMap: map[string]*schema.Resource{prefix + name: declared}}).GRPCProvider(), declared, nil}
+			sdk := &schema.Provider{DataSourcesMap: map[string]*schema.Resource{prefix + name: declared}}
+			return built{ProviderServer: sdk.GRPCProvider(), declared: declared}
 		})
 	}
 	return s
+}
+
+func sdkServer(name string, declared *schema.Resource) tfprotov5.ProviderServer {
+	return (&schema.Provider{ResourcesMap: map[string]*schema.Resource{name: declared}}).GRPCProvider()
 }
 
 func (s *server) find(among map[string]func() built, name string) built {

@@ -110,6 +110,14 @@ func resetHistoryLimit(c *change) {
 	}
 }
 
+// resetJobLabels sends the labels of a Job's template in place of its removed ones, as the server does for a new Job.
+func resetJobLabels(c *change) {
+	inherited := c.desired.Map("spec", "template", "metadata", "labels")
+	if len(c.previous.Map("metadata", "labels")) > 0 && len(c.desired.Map("metadata", "labels")) == 0 && len(inherited) > 0 {
+		c.desired.Set(map[string]any(inherited.Copy()), "metadata", "labels")
+	}
+}
+
 // resetFamilyPolicy sends a Service's default in place of a removed ipFamilyPolicy, which the server would keep.
 func resetFamilyPolicy(c *change) {
 	spec := c.desired.Map("spec")

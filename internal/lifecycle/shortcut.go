@@ -33,7 +33,7 @@ func (s Shortcut) On(backend Backend) *packing.Shortcut {
 		Unchanged: func(ctx context.Context, state tfvalue.Attributes) (context.Context, bool) {
 			return s.unchanged(ctx, backend.callOf(ctx).request(), state)
 		},
-		Settled: func(ctx context.Context, state tfvalue.Attributes) bool {
+		NeedsNoApply: func(ctx context.Context, state tfvalue.Attributes) bool {
 			if visit.PlaceOf(ctx) != visit.Same || s.NeedsApply != nil && s.NeedsApply(state) {
 				return false
 			}

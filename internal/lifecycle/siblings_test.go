@@ -106,6 +106,15 @@ func TestAnIgnoredKeyStillFindsItsItem(t *testing.T) {
 	})
 }
 
+func TestAnIgnoredItemThatIsGoneStaysGone(t *testing.T) {
+	providertest.Each(t, families, func(w *workspace, f family) {
+		configure(w, f, appWithEnv("one", envA, envB), ignoring(f, theEnv+"[0]")).Apply()
+		w.EditAs("my-controller", theDeployment, `[{"op":"remove","path":"/spec/template/spec/containers/0/env/0"}]`)
+		configure(w, f, appWithEnv("two", envA, envB), ignoring(f, theEnv+"[0]")).Converges()
+		w.Holds(theDeployment, theEnv, listOf(envB))
+	})
+}
+
 func TestAControllersVerbDoesNotMoveToAnotherRule(t *testing.T) {
 	providertest.Each(t, families, func(w *workspace, f family) {
 		const theRole = "rbac.authorization.k8s.io/v1 Role x"
@@ -159,4 +168,65 @@ func TestTheDefaultsThatAPatchBroughtGoWithIt(t *testing.T) {
 	w.Config(restoringPatch(`patch = { spec = { strategy = { type = "RollingUpdate" } } }`)).Converges()
 	w.Destroy()
 	w.Holds(theDeployment, "spec.strategy", `{"type":"Recreate"}`)
+}
+
+// The server gives a Job without labels those of its template.
+func TestAJobsLabelsFollowTheConfiguration(t *testing.T) {
+	const theJob = "batch/v1 Job x"
+	steps := func(w *workspace, configure func(labels string) *workspace) {
+		configure("").Converges()
+		uid := w.Require(theJob).UID()
+		configure(`"a": "one", "b": "one"`).Converges()
+		w.Holds(theJob, "metadata.labels.a", "one", "metadata.labels.b", "one")
+		configure(`"a": "two"`).Converges()
+		w.Holds(theJob, "metadata.labels.a", "two", "metadata.labels.b", "null")
+		configure("").Converges()
+		w.Holds(theJob, "metadata.labels.a", "null", "metadata.labels.role", "pod", "metadata.uid", uid)
+	}
+	t.Run("typed", func(t *testing.T) {
+		w := providertest.New(t)
+		steps(w, func(labels string) *workspace {
+			if labels != "" {
+				labels = "labels = {" + labels + "}"
+			}
+			return w.Config(`resource "kubernetes_job_v1" "x" {
+  wait_for_completion = false
+  metadata {
+    name      = "x"
+    namespace = "@ns"
+    ` + labels + `
+  }
+  spec {
+    parallelism = 0
+    template {
+      metadata { labels = { role = "pod" } }
+      spec {
+        container {
+          name  = "app"
+          image = "one"
+        }
+      }
+    }
+  }
+}`)
+		})
+	})
+	providertest.Each(t, families, func(w *workspace, f family) {
+		steps(w, func(labels string) *workspace {
+			if labels != "" {
+				labels = ", labels: {" + labels + "}"
+			}
+			return configure(w, f, `{apiVersion: batch/v1, kind: Job, metadata: {name: x, namespace: "@ns"`+labels+`}, spec: {suspend: true,
+  template: {metadata: {labels: {role: pod}}, spec: {restartPolicy: Never, containers: [{name: app, image: one}]}}}}`)
+		})
+	})
+}
+
+func TestTheLastLabelGoesWithItsMapping(t *testing.T) {
+	providertest.Each(t, families, func(w *workspace, f family) {
+		configure(w, f, `{apiVersion: v1, kind: ConfigMap, metadata: {name: x, namespace: "@ns", labels: {a: b}}}`).Apply()
+		w.EditAs("my-controller", "v1 ConfigMap x", `{"metadata":{"labels":{"theirs":"b"}}}`)
+		configure(w, f, `{apiVersion: v1, kind: ConfigMap, metadata: {name: x, namespace: "@ns"}}`).Converges()
+		w.Holds("v1 ConfigMap x", "metadata.labels", `{"theirs":"b"}`)
+	})
 }

@@ -23,8 +23,8 @@ type Shortcut struct {
 	// Unchanged reports whether a refresh would leave the state as it is.
 	// If not, the context that it returns spares the refresh a second request.
 	Unchanged func(context.Context, tfvalue.Attributes) (context.Context, bool)
-	// Settled reports whether only a change of the config could call for an apply.
-	Settled func(context.Context, tfvalue.Attributes) bool
+	// NeedsNoApply reports whether only a change of the config could call for an apply.
+	NeedsNoApply func(context.Context, tfvalue.Attributes) bool
 	// Kept, if set, is told of each plan of no change that passes by the framework, and may fail it.
 	Kept func(context.Context, tfvalue.Attributes) error
 }
@@ -74,7 +74,7 @@ func (s Server) planSameBody(ctx context.Context, t *translator, request *tfprot
 	shortcut := t.layout.Shortcut
 	config := t.split(request.Config)
 	state := t.split(request.PriorState)
-	if shortcut == nil || setsAny(config, shortcut.Results) || !shortcut.Settled(ctx, state) {
+	if shortcut == nil || setsAny(config, shortcut.Results) || !shortcut.NeedsNoApply(ctx, state) {
 		return s.Inner.PlanResourceChange(ctx, request)
 	}
 	isBodyOrResult := func(name string, _ []byte) bool {

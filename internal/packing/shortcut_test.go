@@ -13,8 +13,8 @@ import (
 // setAtRest gives the resource a shortcut with a fixed answer.
 func (d *driver) setAtRest(atRest bool) {
 	d.server.layouts[fakeType] = Layout{Attribute: "body", Codec: fakeCodec{}, Shortcut: &Shortcut{
-		Unchanged: func(ctx context.Context, _ tfvalue.Attributes) (context.Context, bool) { return ctx, atRest },
-		Settled:   func(context.Context, tfvalue.Attributes) bool { return atRest },
+		Unchanged:    func(ctx context.Context, _ tfvalue.Attributes) (context.Context, bool) { return ctx, atRest },
+		NeedsNoApply: func(context.Context, tfvalue.Attributes) bool { return atRest },
 	}}
 }
 

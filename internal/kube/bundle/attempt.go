@@ -157,7 +157,7 @@ func (a *attempt) ask(ctx context.Context, ref object.Ref, earlier claims.Attemp
 	})
 	pause := cluster.Backoff{Next: answerInterval / 2, Max: answerInterval / 2}
 	for deadline := time.Now().Add(answerTimeout); err == nil; err = pause.Wait(ctx) {
-		// The reading that settles it must start after the deadline.
+		// The reading that decides it must start after the deadline.
 		late := time.Now().After(deadline)
 		live, err := a.engine.Metadata(ctx, ref)
 		current, _ := claims.Of(live).Attempt(earlier.ID)

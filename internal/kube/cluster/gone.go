@@ -64,9 +64,9 @@ func (e *StatusError) prove(what absence, t Target) {
 	e.Details = &metav1.StatusDetails{Name: t.Name, Group: t.Ref().Group(), Kind: t.Plural}
 }
 
-// settle finds out what the 404 of a request on an object means. It returns any other error as it is.
+// classifyNotFound finds out what the 404 of a request on an object means. It returns any other error as it is.
 // The API server's own answer costs no further request. A read may turn out to have an object after all.
-func (c *Client) settle(ctx context.Context, t Target, r request, err error) (object.Object, error) {
+func (c *Client) classifyNotFound(ctx context.Context, t Target, r request, err error) (object.Object, error) {
 	status := StatusOf(err)
 	if status.Code != http.StatusNotFound || isVerdict(status.Message) {
 		return nil, err
@@ -86,7 +86,7 @@ func (c *Client) settle(ctx context.Context, t Target, r request, err error) (ob
 		}
 	case status.isBare(), status.Details.Name == t.Name:
 		// A proxy may have replaced the page, and an aggregated API may name the resource that backs its own.
-		return c.settleByList(ctx, t, r, err)
+		return c.classifyByList(ctx, t, r, err)
 	default:
 		return nil, aboutSomethingElse(err)
 	}
@@ -101,8 +101,8 @@ func (c *Client) lacks(ctx context.Context, t Target) bool {
 	return IsNotFound(err)
 }
 
-// settleByList asks for the object by a list, which answers 200 whether it exists or not.
-func (c *Client) settleByList(ctx context.Context, t Target, r request, notFound error) (object.Object, error) {
+// classifyByList asks for the object by a list, which answers 200 whether it exists or not.
+func (c *Client) classifyByList(ctx context.Context, t Target, r request, notFound error) (object.Object, error) {
 	live, err := c.listByName(ctx, t)
 	switch {
 	case IsUnserved(err):

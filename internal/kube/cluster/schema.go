@@ -20,7 +20,7 @@ func (c *Client) Definition(ctx context.Context, r Resource) (object.Object, err
 	}
 	document, err := c.schemaDocument(ctx, read.path)
 	if err != nil {
-		return c.settle(ctx, crd, read, err)
+		return c.classifyNotFound(ctx, crd, read, err)
 	}
 	return document, nil
 }

@@ -114,7 +114,7 @@ func (c *Client) get(ctx context.Context, t Target, accept string) (object.Objec
 func (c *Client) object(ctx context.Context, t Target, r request) (object.Object, error) {
 	data, err := c.do(ctx, r)
 	if err != nil {
-		return c.settle(ctx, t, r, err)
+		return c.classifyNotFound(ctx, t, r, err)
 	}
 	reply, err := object.FromJSON(data)
 	if err != nil || reply.String("kind") == "" {

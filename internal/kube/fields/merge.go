@@ -97,7 +97,7 @@ func (m *merger) field(n *Node, at place) (merged, sent any) {
 		}
 		at.edited = true
 	}
-	if n.Shape == Leaf || n.IsItem() && live == nil {
+	if n.Shape == Leaf || n.IsItem() && live == nil && !n.Ignored() {
 		return m.leaf(n), desired
 	}
 	at.fresh = at.fresh || n.isWrittenAnew()

@@ -15,8 +15,10 @@ func (m *merger) unset(n *Node, at place) (merged, sent any) {
 		return nil, nil
 	}
 	isNull := n.Desired.Present && n.Desired.Data == nil
+	// The last label may leave the body together with its mapping.
+	heldGovernedKeys := n.tree.Computed && len(n.Last.fields()) > 0 && n.hasOwnParts()
 	switch {
-	case n.Ignored() && !n.governed() && !(at.edited && n.Last.Present):
+	case n.Ignored() && !n.governed() && !heldGovernedKeys && !(at.edited && n.Last.Present):
 		merged = m.spare(n)
 	case n.Last.Data != nil && n.Desired.Data == nil:
 		merged = m.remove(n, at)

@@ -75,11 +75,6 @@ func (p Path) Within(parent Path) bool {
 	return len(p) >= len(parent) && slices.EqualFunc(p[:len(parent)], parent, func(a, b Step) bool { return a.Key == b.Key })
 }
 
-// InList reports whether the path leads into a list.
-func (p Path) InList() bool {
-	return slices.ContainsFunc(p, func(step Step) bool { return step.InList })
-}
-
 // ParsePath reads a.b, a[0].b, a.[0].b, a.0.b and a["dotted.key"].
 func ParsePath(text string) (Path, error) {
 	var path Path

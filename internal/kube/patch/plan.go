@@ -215,8 +215,8 @@ func (p *Plan) setFields() {
 // keepsLiveValue reports whether a field is ignored and has changed. A new configured value is still written.
 func (p *Plan) keepsLiveValue(field Field) bool {
 	live := p.in.Live
-	settled := field.Verified || p.in.Record.Adopted && field.At.in(live) != nil
-	return settled && !field.holds(live) && p.in.Spec.Ignore.Cover(field.At.path(live))
+	wasWritten := field.Verified || p.in.Record.Adopted && field.At.in(live) != nil
+	return wasWritten && !field.holds(live) && p.in.Spec.Ignore.Cover(field.At.path(live))
 }
 
 func (p *Plan) noteMade(at Location) {
