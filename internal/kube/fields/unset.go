@@ -17,8 +17,9 @@ func (m *merger) unset(n *Node, at place) (merged, sent any) {
 	isNull := n.Desired.Present && n.Desired.Data == nil
 	// The last label may leave the body together with its mapping.
 	heldGovernedKeys := n.tree.Computed && len(n.Last.fields()) > 0 && n.hasOwnParts()
+	leftEditedList := at.edited && n.Last.Present
 	switch {
-	case n.Ignored() && !n.governed() && !heldGovernedKeys && !(at.edited && n.Last.Present):
+	case n.Ignored() && !n.governed() && !heldGovernedKeys && !leftEditedList:
 		merged = m.spare(n)
 	case n.Last.Data != nil && n.Desired.Data == nil:
 		merged = m.remove(n, at)
