@@ -2,6 +2,7 @@ package fields
 
 import (
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"maps"
 	"slices"
@@ -24,8 +25,8 @@ func (a Accepted) Has(salt string, change Change) bool {
 		return a.Rewrites[Digest(salt, change.Path.String())] == Digest(salt, change.Old)
 	}
 	id := change.node.id()
-	_, withValue := slices.BinarySearch(a.Kept, Digest(salt, []any{id, change.Old}))
-	_, withAnyValue := slices.BinarySearch(a.Kept, Digest(salt, id))
+	_, withValue := slices.BinarySearch(a.Kept, Shorten(Digest(salt, []any{id, change.Old})))
+	_, withAnyValue := slices.BinarySearch(a.Kept, Shorten(Digest(salt, id)))
 	return withValue || withAnyValue && !change.node.InAtomic
 }
 
@@ -35,7 +36,7 @@ func (a Accepted) With(salt string, changes []Change) Accepted {
 	maps.Copy(next.Rewrites, a.Rewrites)
 	for _, change := range changes {
 		if change.IsAddition() {
-			next.Kept = append(next.Kept, Digest(salt, keptName(change)))
+			next.Kept = append(next.Kept, Shorten(Digest(salt, keptName(change))))
 		} else {
 			next.Rewrites[Digest(salt, change.Path.String())] = Digest(salt, change.Old)
 		}
@@ -69,4 +70,11 @@ func Digest(salt string, value any) string {
 	hash.Write([]byte(salt))
 	hash.Write(object.JSON(value))
 	return hex.EncodeToString(hash.Sum(nil)[:12])
+}
+
+// Shorten spells a digest as Kept holds it: 64 bits in 11 letters. Even a small Deployment has a dozen defaults to keep.
+func Shorten(digest string) string {
+	// A damaged digest comes out as one that matches nothing.
+	sum, _ := hex.DecodeString(digest)
+	return base64.RawStdEncoding.EncodeToString(sum[:min(len(sum), 8)])
 }

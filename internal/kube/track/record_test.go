@@ -42,11 +42,18 @@ func TestARecordOfAnEarlierReleaseOpensInItsState(t *testing.T) {
 }
 
 func TestAnUpgradeKeepsAllThatARecordKnew(t *testing.T) {
-	const known = `"uid":"a","live_uid":"b","namespaced":false,"rewrites":{"c":"d"},"kept":["x"],"held":{"e":"f"},"written":"g",` +
+	const known = `"uid":"a","live_uid":"b","namespaced":false,"rewrites":{"c":"d"},"held":{"e":"f"},"written":"g",` +
 		`"seen":"h","rules":"i","drift":["j"],"drifted":["k"],"content":"l","unchecked":true,"pending":true,"fresh":true}`
 	got := string(object.JSON(opened(t, `{"origin":"moved",`+known).Stored()))
 	if got != `{"version":2,"state":"moved",`+known {
 		t.Errorf("the record is %s", got)
+	}
+}
+
+func TestTheKeptItemsOfAnEarlierReleaseAreShortenedAndSorted(t *testing.T) {
+	record := opened(t, `{"uid":"a","rules":"r","kept":["000000000000000011111111","ffffffffffffffff11111111"]}`)
+	if got := string(object.JSON(record.Stored().Kept)); got != `["//////////8","AAAAAAAAAAA"]` {
+		t.Errorf("the kept items are %s", got)
 	}
 }
 

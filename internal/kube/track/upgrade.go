@@ -1,6 +1,10 @@
 package track
 
-import "github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
+import (
+	"slices"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
+)
 
 // recordVersion is raised when a record of the last release must be read otherwise.
 const recordVersion = 2
@@ -13,7 +17,7 @@ type firstVersion struct {
 }
 
 // upgraded is the one place that reads the records of earlier releases. Their rewrites
-// and kept items are spelt as today's, but do not cover all that is compared now: see Earlier.
+// and kept items have today's names, but do not cover all that is compared now: see Earlier.
 func (s Stored) upgraded() Stored {
 	if s.Version == recordVersion {
 		return s
@@ -29,6 +33,12 @@ func (s Stored) upgraded() Stored {
 		s.State = Earlier
 	}
 	s.firstVersion = firstVersion{}
+
+	s.Kept = slices.Clone(s.Kept)
+	for i, digest := range s.Kept {
+		s.Kept[i] = fields.Shorten(digest)
+	}
+	slices.Sort(s.Kept)
 
 	// Only a write-only body had digests in place of the paths of its ignored fields.
 	paths := s.Held
