@@ -85,6 +85,35 @@ func TestAFlagStaysWithItsValue(t *testing.T) {
 	})
 }
 
+func TestAListThatLeavesTheBodyKeepsOnlyAControllersItems(t *testing.T) {
+	providertest.Each(t, families, func(w *workspace, f family) {
+		configure(w, f, withArguments("--ours")).Apply()
+		w.EditAs("my-controller", theDeployment, setArguments(`["--ours","--theirs"]`))
+		configure(w, f, app{container: "image: one"}).Converges()
+		w.Holds(theDeployment, theContainer+".args", `["--theirs"]`)
+	})
+}
+
+func TestASelectorThatLeavesTheBodyKeepsOnlyAControllersTerms(t *testing.T) {
+	t.Parallel()
+	const labels = "matchLabels: {a: b}"
+	withLabels := strings.Replace(hooks(1, term("a")), "namespaceSelector: {", "namespaceSelector: {"+labels+", ", 1)
+	upToSelector, _, _ := strings.Cut(withLabels, ", namespaceSelector")
+	for name, c := range map[string]struct{ body, labels string }{
+		"whole": {body: upToSelector + "}]}", labels: "null"},
+		"terms": {body: upToSelector + ", namespaceSelector: {" + labels + "}}]}", labels: `{"a":"b"}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			providertest.Each(t, families, func(w *workspace, f family) {
+				configure(w, f, withLabels).Apply()
+				w.EditAs("admissionsenforcer", theHooks, addATerm)
+				configure(w, f, c.body).Converges()
+				w.Holds(theHooks, theTerms, listOf(enforced), "webhooks[0].namespaceSelector.matchLabels", c.labels)
+			})
+		})
+	}
+}
+
 func TestIgnoredStringDataKeepsItsLiveValue(t *testing.T) {
 	providertest.Each(t, families, func(w *workspace, f family) {
 		configure(w, f, named("v1", "Secret", "stringData: {a: one, b: one}"), ignoring(f, "stringData.a")).Apply()

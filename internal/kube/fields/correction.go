@@ -26,6 +26,8 @@ func (i Intent) correct(n *Node) any {
 		return live
 	case live == nil && (n.IsItem() || n.wasEmptied()):
 		return object.WithoutNulls(desired)
+	case desired == nil && n.Atomic && i.trimmed[n.id()] != nil:
+		return i.trimmed[n.id()]
 	case desired == nil && i.mustGo(n):
 		return nil
 	case live == nil, n.Shape == Leaf, n.Atomic, desired == nil && (n.IsItem() || len(i.gone) == 0):

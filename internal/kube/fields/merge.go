@@ -44,12 +44,14 @@ type Intent struct {
 
 	// gone holds the id of all that goes.
 	gone map[string]bool
-	root *Node
+	// trimmed holds, by id, what a controller keeps of each atomic value that has left the body.
+	trimmed map[string]any
+	root    *Node
 }
 
 // Merge returns the live object with the body's values, and without what has left the body.
 func (n *Node) Merge(write Write) Intent {
-	m := merger{Write: write, Intent: Intent{gone: map[string]bool{}, root: n}}
+	m := merger{Write: write, Intent: Intent{gone: map[string]bool{}, trimmed: map[string]any{}, root: n}}
 	merged, sent := m.parts(n, place{})
 	m.Object, _ = merged.(map[string]any)
 	m.Body, _ = sent.(map[string]any)

@@ -48,11 +48,19 @@ func (n *Node) hasOwnParts() bool {
 	return n.Shape != Leaf && !n.Atomic && !n.IsItem() && !object.IsEmpty(n.Live.Data) && (n.Shape == Mapping || !n.InAtomic)
 }
 
+// wasAddedTo reports whether a live value has parts that the last body lacks. Whoever adds
+// to an atomic value gets all of it, but has not set the rest.
+func (n *Node) wasAddedTo() bool {
+	return !n.IsItem() && slices.ContainsFunc(n.Children(), func(child *Node) bool {
+		return child.Last.Data == nil || child.wasAddedTo()
+	})
+}
+
 // remove returns what stays of a value that has left the body.
 func (m *merger) remove(n *Node, at place) any {
 	owner := n.Owner()
 	switch {
-	case n.hasOwnParts():
+	case n.hasOwnParts(), owner.Class == Controller && n.wasAddedTo():
 		rest := m.rest(n, at, func(child *Node) bool {
 			// The defaults of a mapping go with it.
 			return n.Shape == Mapping && !IsShared(at.path) && child.Last.Data == nil && child.Owner().Class < Person && !child.Ignored()
@@ -60,6 +68,10 @@ func (m *merger) remove(n *Node, at place) any {
 		if !object.IsEmpty(rest) {
 			// kubectl's patch would remove the value whole.
 			m.Direct = m.Direct || !m.ServerSide || !n.Owners.OnlyOurs()
+			if n.Atomic {
+				m.trimmed[n.id()] = rest
+				m.MergesLists = true
+			}
 			return rest
 		}
 	case n.InAtomic, owner.Class < Unknown, owner.Class == GitOps && m.Force:
