@@ -181,6 +181,11 @@ func (c historyCase) prepare(w *workspace, before, after object.Object) {
 }
 
 func (c historyCase) resource(body object.Object) string {
+	// By default labels and annotations are computed: once set, a changed or missing one is no drift, whoever is behind that.
+	undoesComputed := c.origin == killedOrigin && strings.Contains(c.edit.name, "_metadata.") && !strings.Contains(c.edit.name, "/remove_")
+	if c.route == providertest.Manifest && undoesComputed {
+		return c.route.Resource("x", string(object.JSON(body)), "computed_fields = []")
+	}
 	if c.route == providertest.Manifest {
 		return c.route.Resource("x", string(object.JSON(body)))
 	}

@@ -54,6 +54,48 @@ func TestAnItemWithADefaultKeyIsNotTakenForAnothers(t *testing.T) {
 	})
 }
 
+func TestAnItemThatLosesAKeyAfterAMoveIsNotDoubled(t *testing.T) {
+	w := providertest.New(t)
+	defineRoutedGadgets(w)
+	before := gadget("x", "{routes: [{id: a, over: UDP}]}")
+	configure(w, providertest.Manifest, before).Apply()
+	configure(w, providertest.ServerSide, before).Move(providertest.Manifest.Address("x"), providertest.ServerSide.Address("x"))
+	w.Apply()
+	configure(w, providertest.ServerSide, gadget("x", "{routes: [{id: a}]}")).Converges()
+	w.Holds(theGadget, "spec.routes", `[{"id":"a","over":"TCP"}]`)
+}
+
+func TestADerivedDefaultOfAKilledApplyGoes(t *testing.T) {
+	providertest.Each(t, families, func(w *workspace, f family) {
+		pinned := app{container: `image: "one:1"`}
+		configure(w, f, pinned).Apply()
+		configure(w, f, app{container: `image: "one:latest"`}).Fork().Apply()
+		w.SetPrivate(f.Address("x"), nil)
+		configure(w, f, pinned).Converges()
+		w.Holds(theDeployment, theContainer+".imagePullPolicy", "IfNotPresent")
+	})
+}
+
+func TestAMappingThatAKilledApplyFilledIsEmptyAgain(t *testing.T) {
+	providertest.Each(t, families, func(w *workspace, f family) {
+		empty := app{container: "image: one, securityContext: {capabilities: {}}"}
+		configure(w, f, empty).Apply()
+		configure(w, f, app{container: "image: one, securityContext: {capabilities: {add: [ALL]}}"}).Fork().Apply()
+		configure(w, f, empty).Converges()
+		w.Holds(theDeployment, theContainer+".securityContext", `{"capabilities":{}}`)
+	})
+}
+
+func TestTheFirstLabelOfAKilledApplyGoes(t *testing.T) {
+	providertest.Each(t, families, func(w *workspace, f family) {
+		without := named("v1", "ConfigMap", "data: {a: b}")
+		configure(w, f, without).Apply()
+		configure(w, f, strings.Replace(without, "name: x,", "name: x, labels: {a: b},", 1)).Fork().Apply()
+		configure(w, f, without).Converges()
+		w.Holds("v1 ConfigMap x", "metadata.labels", "null")
+	})
+}
+
 func TestAnAccountGoesWithoutTheBodyThatSetIt(t *testing.T) {
 	providertest.Each(t, families, func(w *workspace, f family) {
 		without := app{container: "image: one"}

@@ -9,11 +9,7 @@ import (
 // Correction returns what the result of an ordinary apply should become. A value that the
 // server has changed is left alone: sending it again would change nothing.
 func (i Intent) Correction(result object.Object) object.Object {
-	before := i.root.Last
-	if !i.root.tree.hasLast {
-		before = i.root.Live
-	}
-	root := Pair(before.fields(), i.Body, result, i.root.tree.Rules)
+	root := Pair(i.root.Live.fields(), i.Body, result, i.root.tree.Rules)
 	corrected, _ := i.correct(root).(map[string]any)
 	syncServiceAccount(root, corrected)
 	return corrected

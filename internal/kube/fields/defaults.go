@@ -20,9 +20,16 @@ var derivedDefaults = map[string]func(siblings object.Object) any{
 }
 
 // isStaleDefault reports whether a live value is the default of the old siblings, but not of the new.
+// A killed apply leaves siblings that no last body has. The two names of an account always fit each other, whoever set them.
 func (n *Node) isStaleDefault() bool {
+	isAccount := strings.HasPrefix(n.key, "serviceAccount")
+	return n.tree.hasLast && n.fitsOnly(n.parent.Last.fields()) || !isAccount && n.fitsOnly(n.parent.Live.fields())
+}
+
+// fitsOnly reports whether a live value is the default of some siblings, and not of those in the body.
+func (n *Node) fitsOnly(old object.Object) bool {
 	key, live := n.key, n.Live.Data
-	old, desired := n.parent.Last.fields(), n.parent.Desired.fields()
+	desired := n.parent.Desired.fields()
 	if key == "rollingUpdate" {
 		// A DaemonSet accepts it beside another type of strategy.
 		return old["type"] != "OnDelete" && desired["type"] == "OnDelete"

@@ -128,12 +128,12 @@ func (m matcher) same(from, to []any, pairs []int) []int {
 		given := func(item any) string { return valuesOf(m.Identity(item), strings.Split(names, "\n")) }
 		holds := func(item, other any) bool { return Resembles(nil, m.Identity(item), m.Identity(other)) }
 		// Of the items that differ only in a key which the body leaves to its default, the body's is the one that it wrote.
-		wasWritten := func(item, other any) bool {
-			owners := m.Item(other).Owners
-			return (owners.Has(Ours) || owners.Has(Predecessor)) && holds(item, other)
+		writtenBy := func(class Class) func(item, other any) bool {
+			return func(item, other any) bool { return m.Item(other).Owners.Has(class) && holds(item, other) }
 		}
 		if m.Merges {
-			pairBy(from, to, pairs, groups[names], given, wasWritten)
+			pairBy(from, to, pairs, groups[names], given, writtenBy(Ours))
+			pairBy(from, to, pairs, groups[names], given, writtenBy(Predecessor))
 		}
 		pairBy(from, to, pairs, groups[names], given, holds)
 	}

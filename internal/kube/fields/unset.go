@@ -15,8 +15,9 @@ func (m *merger) unset(n *Node, at place) (merged, sent any) {
 		return nil, nil
 	}
 	isNull := n.Desired.Present && n.Desired.Data == nil
-	// The last label may leave the body together with its mapping.
-	heldGovernedKeys := n.tree.Computed && len(n.Last.fields()) > 0 && n.hasOwnParts()
+	// The last label may leave the body together with its mapping, or a killed apply may have brought the first.
+	wroteKeys := len(n.Last.fields()) > 0 || n.Shape == Mapping && n.Owners.Applied()
+	heldGovernedKeys := n.tree.Computed && wroteKeys && n.hasOwnParts()
 	leftEditedList := at.edited && n.Last.Present
 	switch {
 	case n.Ignored() && !n.governed() && !heldGovernedKeys && !leftEditedList:
@@ -105,6 +106,10 @@ func (m *merger) rest(n *Node, at place, goes func(*Node) bool) any {
 // drop notes that a field goes.
 func (m *merger) drop(n *Node) {
 	m.gone[n.id()] = true
+	if n.parent.IsItem() && slices.Contains(n.parent.list.Keys, n.key) {
+		// Without one of its keys an item is another one to the server, which may keep the old one beside it.
+		m.gone[n.parent.id()] = true
+	}
 	isLeftOutOfApply := n.InAtomic || n.Owners.OnlyOurs() || len(n.Owners) == 0 && n.parent.Desired.Data == nil
 	if m.ServerSide && !isLeftOutOfApply {
 		m.Direct = true
@@ -231,7 +236,7 @@ func (m *merger) spare(n *Node) any {
 
 // revisesDefaults is false for a Pod, whose image may change while the defaults derived from it may not.
 func (m *merger) revisesDefaults(n *Node) bool {
-	return n.tree.builtIn && n.tree.hasLast && n.parent.Desired.Data != nil && n.tree.ref.Kind != "Pod"
+	return n.tree.builtIn && !m.Adopts && n.parent.Desired.Data != nil && n.tree.ref.Kind != "Pod"
 }
 
 func (m *merger) noteLeftover(n *Node, at place) {
