@@ -104,6 +104,7 @@ type change struct {
 func (c *change) edit(live object.Object) (object.Object, error) {
 	merged := fields.Carry(c.previous, c.desired, live)
 	fields.DropAccountTwin(merged)
+	resetJobLabels(c, merged)
 	if !c.desired.Ref().IsSecret() {
 		return merged, nil
 	}

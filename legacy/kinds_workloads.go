@@ -44,7 +44,7 @@ func workloadKinds() []kind {
 		},
 		{
 			name: "job_v1", alias: "job", apiVersion: "batch/v1", kind: "Job", fields: job, version: 1, identity: true,
-			timeouts: timeouts{create: time.Minute, update: time.Minute, remove: time.Minute}, tidy: tidyJob, send: resetJobLabels, replaceable: "spec",
+			timeouts: timeouts{create: time.Minute, update: time.Minute, remove: time.Minute}, tidy: tidyJob, replaceable: "spec",
 			ready: waitIf("wait_for_completion", ready.JobComplete), waitsOnUpdate: everyUpdate, waitsGone: true, foreground: true,
 		},
 		{

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/legacy/internal/mapper"
 )
 
@@ -110,11 +111,16 @@ func resetHistoryLimit(c *change) {
 	}
 }
 
-// resetJobLabels sends the labels of a Job's template in place of its removed ones, as the server does for a new Job.
-func resetJobLabels(c *change) {
-	inherited := c.desired.Map("spec", "template", "metadata", "labels")
-	if len(c.previous.Map("metadata", "labels")) > 0 && len(c.desired.Map("metadata", "labels")) == 0 && len(inherited) > 0 {
-		c.desired.Set(map[string]any(inherited.Copy()), "metadata", "labels")
+// resetJobLabels gives a Job the labels of its template in place of its removed ones, as the server does for a new Job.
+func resetJobLabels(c *change, merged object.Object) {
+	removed := len(c.previous.Map("metadata", "labels")) > 0 && len(c.desired.Map("metadata", "labels")) == 0
+	if merged.String("kind") != "Job" || !removed {
+		return
+	}
+	for key, value := range merged.Map("spec", "template", "metadata", "labels") {
+		if merged.Field("metadata", "labels", key) == nil {
+			merged.Set(value, "metadata", "labels", key)
+		}
 	}
 }
 

@@ -252,7 +252,7 @@ func TestAJobsLabelsFollowTheConfiguration(t *testing.T) {
 		configure(`"a": "two"`).Converges()
 		w.Holds(theJob, "metadata.labels.a", "two", "metadata.labels.b", "null")
 		configure("").Converges()
-		w.Holds(theJob, "metadata.labels.a", "null", "metadata.labels.role", "pod", "metadata.uid", uid)
+		w.Holds(theJob, "metadata.labels.a", "null", "metadata.labels.role", "pod", "metadata.labels.job-name", "x", "metadata.uid", uid)
 	}
 	t.Run("typed", func(t *testing.T) {
 		w := providertest.New(t)
