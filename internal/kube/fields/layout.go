@@ -109,8 +109,8 @@ func (l List) Identity(item any) any {
 	if len(keys) == 1 && len(l.Keys) == 2 && keys["protocol"] == nil && l.holdsPorts() {
 		keys["protocol"] = "TCP"
 	}
-	if len(keys) == 0 && l.item.field.Type != nil {
-		// A built-in item may lack its key only where that defaults to "", as in imagePullSecrets.
+	if len(keys) == 0 && l.item.typeName() == "LocalObjectReference" {
+		// The name of an item of imagePullSecrets defaults to "".
 		keys[l.Keys[0]] = ""
 	}
 	return keys
