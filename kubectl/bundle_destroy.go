@@ -5,15 +5,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/overlap"
 )
 
+func (m bundleModel) destroySpec(ctx context.Context, call lifecycle.Call) bundle.Spec {
+	spec := m.spec(ctx, call.Bodies)
+	spec.SkipDeleteHooks = call.Shared.SkipsDeleteHooks()
+	return spec
+}
+
 // PlanDelete names the objects in a warning, since the plan of a delete has no attribute to show them in.
 func (bundleHandler) PlanDelete(ctx context.Context, call lifecycle.Call, state bundleModel) error {
 	record := state.record(call.Bodies)
-	spec := state.spec(ctx, call.Bodies)
+	spec := state.destroySpec(ctx, call)
 	found := record.PlanDelete(ctx, call, spec)
 	if len(found.Entries) == 0 {
 		return nil

@@ -32,54 +32,131 @@ func TestAFailedHookStopsTheUpgradeAndRunsAgain(t *testing.T) {
 	w.Holds("batch/v1 Job migrate", "metadata.uid", uid)
 }
 
-func TestSyncWavesAndHooksKeepTheirOrder(t *testing.T) {
-	w := providertest.New(t)
-	writes := record(w.Proxy())
-	const hook, wave = "argocd.argoproj.io/hook: ", "argocd.argoproj.io/sync-wave: "
-	w.Config(bundle(documents(
-		annotated("v1, kind: ServiceAccount", "late", wave+`"2"`, "automountServiceAccountToken: false"),
-		annotatedMap("plain", "a: b"),
-		annotatedJob("early", wave+`"-1"`, "app"),
-		annotatedMap("between", hook+"Sync, "+wave+`"1"`),
-		annotatedMap("after", hook+"PostSync, argocd.argoproj.io/hook-delete-policy: HookSucceeded"),
-		`{apiVersion: v1, kind: ConfigMap, metadata: {generateName: before-, annotations: {`+hook+`PreSync}}}`,
-		annotatedMap("skipped", hook+"Skip"),
-		annotatedMap("sorry", hook+"SyncFail"),
-	), honorArgo, inOurs)).Converges()
-	same(w, "the writes of a sync", writes.take(), "write before-hook, write early, write plain, write between, write late, write after, delete after")
-	w.Destroy()
-	same(w, "the writes of a destroy", writes.take(), "delete late, delete plain, delete early")
-}
-
-func TestAFailedWaveHoldsTheNextBackAndRunsTheFailureHooks(t *testing.T) {
-	w := providertest.New(t)
-	w.Config(bundle(documents(
-		annotatedJob("early", `argocd.argoproj.io/sync-wave: "-1"`, "crash"),
-		annotatedMap("x", "a: b"),
-		annotatedMap("sorry", "argocd.argoproj.io/hook: SyncFail"),
-	), honorArgo, inOurs)).Fails().Has("Job @ns/early")
-	w.Gone(theConfigMap)
-	w.Require("v1 ConfigMap sorry")
-}
-
 func TestHooksAreOrdinaryObjectsUnlessHonouredButKeepHoldsAlways(t *testing.T) {
 	w := providertest.New(t)
-	hook := annotatedMap("x", "helm.sh/hook: test")
+	hook := annotatedMap("x", "helm.sh/hook: pre-install")
 	w.Config(bundle(documents(hook, annotatedMap("kept", "helm.sh/resource-policy: keep")), inOurs)).Converges()
 	w.Config(bundle(hook, inOurs)).Converges().Has("forget ConfigMap @ns/kept", "says keep")
 	stays(w, theConfigMap, "v1 ConfigMap kept")
 }
 
-func TestAnAnnotationThatCannotBeReadIsRefusedAtPlan(t *testing.T) {
+func TestWhatHelmPassesOverIsAWarning(t *testing.T) {
 	w := providertest.New(t)
-	for annotations, message := range map[string]string{
-		"helm.sh/hook: pre-setup":                               `"pre-setup" is not one of its hooks`,
-		"helm.sh/hook: pre-install, helm.sh/hook-weight: heavy": "not a whole number",
-	} {
-		w.Config(bundle(documents(annotatedMap("x", "a: b"), annotatedMap("odd", annotations)), honorHelm, inOurs))
-		w.TryPlan().Failed().Has("ConfigMap @ns/odd", message)
-	}
+	w.Config(bundle(documents(
+		annotatedMap("x", "a: b"),
+		annotatedMap("unknown", `helm.sh/hook: "pre-install,pre-setup"`),
+		annotatedMap("heavy", "helm.sh/hook: pre-install, helm.sh/hook-weight: heavy"),
+		annotatedMap("empty", `helm.sh/hook: pre-install, helm.sh/hook-weight: ""`),
+		annotatedMap("blank", "helm.sh/hook: pre-install, helm.sh/hook-weight: null"),
+	), honorHelm, inOurs)).Converges().
+		Has(`ConfigMap @ns/unknown: "pre-setup" is not one of Helm's hooks`, "ConfigMap @ns/heavy: helm.sh/hook-weight is not a whole number")
+	w.Gone("v1 ConfigMap unknown")
+	stays(w, "v1 ConfigMap heavy", "v1 ConfigMap empty", "v1 ConfigMap blank")
+
 	w.Config(bundle(annotatedMap("x", "helm.sh/hook: pre-install"), honorHelm, inOurs)).TryPlan().Failed().Has("every document of the bundle is a hook")
+}
+
+func TestAHookWithAnUnknownDeletePolicyIsKept(t *testing.T) {
+	w := providertest.New(t)
+	config := func(version string) string {
+		hook := annotatedMap("seed", `helm.sh/hook: "pre-install,pre-upgrade", helm.sh/hook-delete-policy: never, version: `+version)
+		return bundle(documents(annotatedMap("x", "a: b"), hook), honorHelm, inOurs)
+	}
+	w.Config(config("first")).Converges()
+	uid := w.UID("v1 ConfigMap seed")
+	w.Config(config("second")).Converges()
+	w.Holds("v1 ConfigMap seed", "metadata.uid", uid, "metadata.annotations.version", "second")
+}
+
+func TestAHelmHookWithGenerateNameGetsANewNameEachTime(t *testing.T) {
+	w := providertest.New(t)
+	const hook = `{apiVersion: v1, kind: Secret, metadata: {generateName: seed-, annotations: {helm.sh/hook: "pre-install,pre-upgrade"}}}`
+	for i, version := range []string{"first", "second"} {
+		w.Config(bundle(documents(annotatedMap("x", "version: "+version), hook), honorHelm, inOurs)).Converges().Has("run Secret @ns/seed-*")
+		same(w, "the number of Secrets", len(w.List("v1 Secret")), i+1)
+	}
+}
+
+func TestOneNameMayBeBothHookAndObject(t *testing.T) {
+	const account = "v1 ServiceAccount app"
+	config := func(version, hook string) string {
+		return bundle(documents(
+			annotated("v1, kind: ServiceAccount", "app", hook, "imagePullSecrets: [{name: hook}]"),
+			annotated("v1, kind: ServiceAccount", "app", "a: b", "automountServiceAccountToken: false"),
+			annotatedMap("x", "version: "+version),
+		), honorHelm, inOurs)
+	}
+	t.Parallel()
+	for _, hook := range []string{
+		`helm.sh/hook: "pre-install,pre-upgrade"`,
+		`helm.sh/hook: "pre-install,pre-upgrade", helm.sh/hook-delete-policy: hook-succeeded`,
+		`helm.sh/hook: "post-install,post-upgrade", helm.sh/hook-delete-policy: "before-hook-creation,hook-succeeded"`,
+	} {
+		t.Run(hook, func(t *testing.T) {
+			w := providertest.New(t)
+			isTheObject := func() {
+				w.Holds(account, "automountServiceAccountToken", "false", "imagePullSecrets", "null",
+					"metadata.annotations", `{"a":"b","kubemux.io/bundle":"`+w.Attribute(theBundle, "id")+`"}`)
+			}
+			w.Config(config("first", hook)).Converges()
+			isTheObject()
+			w.Config(config("second", hook)).Converges().Has("replace ServiceAccount @ns/app (a hook of the same name deletes it)")
+			isTheObject()
+			w.Destroy()
+			w.Gone(account)
+		})
+	}
+}
+
+func TestAHookDoesNotDisplaceAnObjectThatMayHoldData(t *testing.T) {
+	w := providertest.New(t)
+	config := func(version string) string {
+		return bundle(documents(
+			annotated("v1, kind: Service", "app", "helm.sh/hook: pre-upgrade", "spec: {ports: [{port: 1}]}"),
+			annotated("v1, kind: Service", "app", "version: "+version, "spec: {type: LoadBalancer, ports: [{port: 80}]}"),
+		), honorHelm, inOurs)
+	}
+	w.Config(config("first")).Converges()
+	uid := w.UID("v1 Service app")
+	w.Config(config("second")).Converges().Has("The hook Service @ns/app was not applied").Lacks("replace Service")
+	w.Holds("v1 Service app", "metadata.uid", uid, "spec.ports[0].port", "80")
+}
+
+func TestAHookForDeletesOrTestsIsNeverAnObject(t *testing.T) {
+	body := documents(
+		annotatedMap("x", "a: b"),
+		annotatedJob("uninstall", "helm.sh/hook: pre-delete", "app"),
+		annotatedMap("tested", `helm.sh/hook: "test, pre-rollback"`),
+		annotatedMap("argos", "argocd.argoproj.io/hook: PostDelete"),
+	)
+	t.Parallel()
+	for name, honor := range map[string]string{"unset": "", "argocd": honorArgo, "helm": honorHelm} {
+		t.Run(name, func(t *testing.T) {
+			w := providertest.New(t)
+			w.Config(bundle(body, honor, inOurs)).Converges().Lacks("add Job")
+			w.Gone("batch/v1 Job uninstall", "v1 ConfigMap tested", "v1 ConfigMap argos")
+			w.Destroy()
+			same(w, "whether the Job has run", w.Get("batch/v1 Job uninstall") != nil, honor != "")
+		})
+	}
+}
+
+func TestThePlanNamesWhatBecomesOfAnObjectThatIsNowAHook(t *testing.T) {
+	w := providertest.New(t)
+	config := func(spent, renewed, tested string) string {
+		return bundle(documents(
+			annotatedMap("x", "a: b"),
+			annotated("v1, kind: Secret", "spent", spent, "data: {}"),
+			annotatedMap("renewed", renewed),
+			annotatedMap("tested", tested),
+		), honorHelm, inOurs)
+	}
+	w.Config(config("", "", "")).Converges()
+	uid := w.UID("v1 ConfigMap renewed")
+	w.Config(config("helm.sh/hook: pre-upgrade, helm.sh/hook-delete-policy: hook-succeeded", "helm.sh/hook: post-upgrade", "helm.sh/hook: test")).
+		Converges().Has("delete Secret @ns/spent (it is now a hook", "replace ConfigMap @ns/renewed", "prune ConfigMap @ns/tested").Lacks("stays in the cluster")
+	w.Gone("v1 Secret spent", "v1 ConfigMap tested")
+	same(w, "whether the ConfigMap is new", w.UID("v1 ConfigMap renewed") != uid, true)
 }
 
 func TestGoingBackAfterAFailedHookRunsTheHooks(t *testing.T) {

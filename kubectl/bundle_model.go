@@ -23,6 +23,7 @@ type bundleModel struct {
 	WaitForJobs        types.Bool   `tfsdk:"wait_for_jobs"`
 	ReplaceOnImmutable types.Bool   `tfsdk:"replace_on_immutable"`
 	HonorAnnotations   types.Set    `tfsdk:"honor_annotations"`
+	RerunHooks         types.String `tfsdk:"rerun_hooks"`
 	Rules              types.List   `tfsdk:"rule"`
 	Status             types.String `tfsdk:"status"`
 	Changes            types.String `tfsdk:"planned_changes"`
@@ -51,6 +52,7 @@ func (m bundleModel) spec(ctx context.Context, bodies *packing.Exchange) bundle.
 		WaitUntilReady:     m.WaitForRollout.ValueBool(),
 		WaitForJobs:        m.WaitForJobs.ValueBool(),
 		ReplaceOnImmutable: m.ReplaceOnImmutable.ValueBool(),
+		Rerun:              m.RerunHooks.ValueString(),
 		ApplyOnly:          m.ApplyOnly.ValueBool(),
 		Deletion:           m.deletion(),
 	}

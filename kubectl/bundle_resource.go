@@ -68,7 +68,7 @@ func (bundleHandler) survey(ctx context.Context, call lifecycle.Call, record *bu
 	}
 	next, prior := plan.spec(ctx, call.Bodies), state.spec(ctx, call.Bodies)
 	known := tfvalue.Known(ctx, plan.YAMLBody, plan.OverrideNamespace, plan.FieldManager, plan.IgnoreFields, plan.SensitiveFields, plan.PublicFields, plan.ShowValues,
-		plan.AlsoPrune, plan.ApplyOnly, plan.ReplaceOnImmutable, plan.HonorAnnotations, plan.Rules)
+		plan.AlsoPrune, plan.ApplyOnly, plan.ReplaceOnImmutable, plan.HonorAnnotations, plan.RerunHooks, plan.Rules)
 	if !known {
 		plan.FinishedJobs = unknown
 		return plan.changing(unknown), call.Intend(ctx, state.unknownIntent(record, next, prior))
@@ -83,7 +83,7 @@ func (bundleHandler) survey(ctx context.Context, call lifecycle.Call, record *bu
 	}
 	err = call.Intend(ctx, state.intent(found))
 	lines := found.Lines()
-	if len(lines) == 0 && same && complete && place != visit.Unknown {
+	if len(lines) == 0 && same && complete && !record.Incomplete() && place != visit.Unknown {
 		return plan, err
 	}
 	if found.HasJobs || !state.FinishedJobs.IsNull() {
@@ -196,7 +196,7 @@ func (bundleHandler) Read(ctx context.Context, call lifecycle.Call, state bundle
 }
 
 func (bundleHandler) Delete(ctx context.Context, call lifecycle.Call, state bundleModel) error {
-	spec := state.spec(ctx, call.Bodies)
+	spec := state.destroySpec(ctx, call)
 	err := state.record(call.Bodies).Delete(ctx, call, spec)
 	if err != nil {
 		// A refusal may quote a masked value, which parsing hides.

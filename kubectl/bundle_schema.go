@@ -52,8 +52,13 @@ func (bundleHandler) Schema() schema.Schema {
 	}
 	attributes["honor_annotations"] = schema.SetAttribute{
 		Optional: true, ElementType: types.StringType,
-		Validators:          []validator.Set{setvalidator.ValueStringsAre(stringvalidator.OneOf("helm", "argocd"))},
-		MarkdownDescription: "Whose annotations to follow: `helm` for hooks, their weights and delete policies, and `argocd` for sync waves and hooks.",
+		Validators: []validator.Set{setvalidator.ValueStringsAre(stringvalidator.OneOf("helm", "argocd"))},
+		MarkdownDescription: "Whose annotations to follow: `helm` for hooks, their weights and delete policies, and `argocd` for sync waves and hooks. " +
+			"A hook that is only for deletes, failures, rollbacks or tests is never applied as an object.",
+	}
+	attributes["rerun_hooks"] = schema.StringAttribute{
+		Optional:            true,
+		MarkdownDescription: "Any text. A new value runs the upgrade hooks again, or the install hooks if it starts with `install`. Removing it runs none.",
 	}
 	attributes["id"] = result("The bundle's ownership mark, which its objects carry in the annotation `" + object.HeldBy + "`.")
 	attributes["status"] = result("`complete`, or after a failed apply `partly created` or `partly updated`.")

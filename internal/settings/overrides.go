@@ -10,23 +10,32 @@ import (
 
 // overrides let one run past a safety check. They are variables and not arguments, so that none is left in a configuration.
 type overrides struct {
-	allowedDeletes  overlap.Allowed
-	acceptedCluster string
+	allowedDeletes   overlap.Allowed
+	acceptedCluster  string
+	skipsDeleteHooks bool
 }
 
-const forgetVariable = "KUBEMUX_FORGET_UNREACHABLE"
+const (
+	forgetVariable    = "KUBEMUX_FORGET_UNREACHABLE"
+	skipHooksVariable = "KUBEMUX_SKIP_DELETE_HOOKS"
+)
 
 func readOverrides() (overrides, error) {
 	allowed, allowErr := overlap.ParseAllowed(os.Getenv("KUBEMUX_ALLOW_DELETE"))
 	_, forgetErr := flag(nil, forgetVariable, false)
+	skips, skipErr := flag(nil, skipHooksVariable, false)
 	return overrides{
-		allowedDeletes:  allowed,
-		acceptedCluster: strings.TrimSpace(os.Getenv("KUBEMUX_ACCEPT_CLUSTER")),
-	}, errors.Join(allowErr, forgetErr)
+		allowedDeletes:   allowed,
+		acceptedCluster:  strings.TrimSpace(os.Getenv("KUBEMUX_ACCEPT_CLUSTER")),
+		skipsDeleteHooks: skips,
+	}, errors.Join(allowErr, forgetErr, skipErr)
 }
 
 // AcceptedCluster returns the ID of a cluster that a state from another one may take over, or "".
 func (s *Shared) AcceptedCluster() string { return s.current().overrides.acceptedCluster }
+
+// SkipsDeleteHooks reports whether bundles are destroyed without their delete hooks.
+func (s *Shared) SkipsDeleteHooks() bool { return s.current().overrides.skipsDeleteHooks }
 
 // ForgetsUnreachable reports whether the resources of a cluster that does not answer are dropped from state.
 // It needs no provider block.

@@ -44,6 +44,8 @@ type Kill struct {
 	At func(*http.Request) bool
 	// Lands lets that request take effect.
 	Lands bool
+	// Gently interrupts the provider as Ctrl-C does. It then still answers, and Terraform stores that.
+	Gently bool
 }
 
 // RunKilled is Run with a provider that dies during the apply. The proxy is the one that Proxy returned.
@@ -72,8 +74,17 @@ func (p *process) diesAt(kill Kill) func(*http.Request) testcluster.Fault {
 		if p.killed.Load() {
 			return refuse
 		}
-		if !kill.At(r) {
+		if p.ctx.Err() != nil || !kill.At(r) {
 			return nil
+		}
+		if kill.Gently {
+			return func(_ http.ResponseWriter, r *http.Request, next http.Handler) {
+				if kill.Lands {
+					next.ServeHTTP(httptest.NewRecorder(), r)
+				}
+				p.stop()
+				testcluster.Stall(nil, r, next)
+			}
 		}
 		p.killed.Store(true)
 		return last

@@ -32,7 +32,7 @@ func Main(m *testing.M, retryTimeout time.Duration) int {
 	return kubetest.Main(m)
 }
 
-var ownVariables = []string{"KUBECONFIG", "KUBEMUX_STATE_STORAGE", "KUBEMUX_ALLOW_DELETE", "KUBEMUX_ACCEPT_CLUSTER", "KUBEMUX_FORGET_UNREACHABLE"}
+var ownVariables = []string{"KUBECONFIG", "KUBEMUX_STATE_STORAGE", "KUBEMUX_ALLOW_DELETE", "KUBEMUX_ACCEPT_CLUSTER", "KUBEMUX_FORGET_UNREACHABLE", "KUBEMUX_SKIP_DELETE_HOOKS"}
 
 // setEnvironment also drops the variables that could point the provider at a developer's own cluster.
 func setEnvironment(retryTimeout time.Duration) error {

@@ -25,6 +25,7 @@ const Node = "node"
 //	missing  the image cannot be pulled
 //	crash    the container exits with an error
 //	slow     the pod stays pending
+//	task     the pod ends, as that of a Job does
 func (c *Cluster) startKubelet(ctx context.Context) error {
 	node := object.Object{"apiVersion": "v1", "kind": "Node", "metadata": map[string]any{"name": Node, "labels": map[string]any{"kubernetes.io/os": "linux"}}}
 	if _, err := c.Client.Create(ctx, "kubelet", node); err != nil {
@@ -80,7 +81,7 @@ func podStatus(pod object.Object) map[string]any {
 	if pod.List("status", "containerStatuses") != nil || has("slow") {
 		return nil
 	}
-	ofJob := slices.ContainsFunc(pod.Maps("metadata", "ownerReferences"), func(owner object.Object) bool { return owner.String("kind") == "Job" })
+	ends := has("task") || slices.ContainsFunc(pod.Maps("metadata", "ownerReferences"), func(owner object.Object) bool { return owner.String("kind") == "Job" })
 	exited := func(code int) map[string]any { return map[string]any{"terminated": map[string]any{"exitCode": code}} }
 	waiting := func(reason string) map[string]any { return map[string]any{"waiting": map[string]any{"reason": reason}} }
 	phase := "Running"
@@ -90,11 +91,11 @@ func podStatus(pod object.Object) map[string]any {
 	switch {
 	case has("missing"):
 		phase, state = "Pending", waiting("ImagePullBackOff")
-	case has("crash") && ofJob:
+	case has("crash") && ends:
 		phase, state = "Failed", exited(1)
 	case has("crash"):
 		state, last = waiting("CrashLoopBackOff"), exited(1)
-	case ofJob:
+	case ends:
 		phase, state = "Succeeded", exited(0)
 	default:
 		readiness = "True"

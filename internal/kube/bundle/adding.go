@@ -38,59 +38,15 @@ func placesOf(refs []object.Ref) []string {
 	return slices.Sorted(maps.Keys(inNamespace))
 }
 
-// noteAdding puts the note on a member. It returns that member's key, or "".
-func (a *applier) noteAdding(ctx context.Context) (string, error) {
+// addedPlaces names the collections in which an apply adds objects.
+func (a *applier) addedPlaces() []string {
 	var added []object.Ref
 	for _, key := range a.due {
 		if a.members[key] == nil {
-			added = append(added, a.sorted.objects[key].Ref())
+			added = append(added, a.release.objects[key].Ref())
 		}
 	}
-	if a.attempt != nil || len(added) == 0 {
-		return "", nil
-	}
-	for _, key := range a.carriers() {
-		change, err := a.engine.Remark(ctx, a.members[key].ref, func(found claims.Claims) claims.Claims {
-			return found.WithAdding(a.next.ID, placesOf(added))
-		})
-		// Any other member will do where this one is gone, or a policy keeps it from being changed.
-		if change.After != nil || cluster.IsTransient(err) {
-			return key, err
-		}
-	}
-	return "", nil
-}
-
-// carriers returns some members that may take the note. Those that stay come first, and then those that are quick to write.
-func (a *applier) carriers() []string {
-	rank := func(key string) int {
-		_, stays := a.sorted.objects[key]
-		switch m := a.members[key]; {
-		case !stays, m.expires:
-			return 2
-		case m.large, m.ref.GroupKind() == "Deployment.apps":
-			return 1
-		}
-		return 0
-	}
-	keys := slices.Sorted(maps.Keys(a.members))
-	slices.SortStableFunc(keys, func(first, second string) int { return rank(first) - rank(second) })
-	return keys[:min(len(keys), parallelism)]
-}
-
-// clearAdding removes this update's note, and those of earlier ones.
-func (a *applier) clearAdding(ctx context.Context, carrier string) error {
-	for key, m := range a.members {
-		if key != carrier && len(m.record.Adding()) == 0 {
-			continue
-		}
-		change, err := a.engine.Remark(ctx, m.ref, func(found claims.Claims) claims.Claims { return found.WithAdding(a.next.ID, nil) })
-		if err != nil {
-			return err
-		}
-		m.record.Remarked(change)
-	}
-	return nil
+	return placesOf(added)
 }
 
 // findAdded makes members of the objects that a killed update has created. One that it has only adopted is left alone.

@@ -6,16 +6,15 @@ import (
 	"slices"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/ready"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 )
 
-// Apply writes what the plan found due, prunes, and waits. Whatever fails, the record says what
-// was done. The waits come last, since a workload may need an object of a later stage to become ready.
+// Apply follows the schedule that the plan has shown. Whatever fails, the record says what was done.
 func (r *Record) Apply(ctx context.Context, cluster track.Cluster, next, prior Spec) error {
 	return r.apply(ctx, cluster, next, prior, nil)
 }
@@ -26,53 +25,43 @@ func (r *Record) apply(ctx context.Context, cluster track.Cluster, next, prior S
 	if err != nil {
 		return err
 	}
-	sorted, err := next.schedule()
+	wanted, err := next.release()
 	if err != nil {
 		return err
 	}
 	if first == nil && visit.PlaceOf(ctx).Elsewhere() {
 		// The plan may have been made on the old cluster.
 		r.startOver()
-		r.due = slices.Collect(maps.Keys(sorted.objects))
+		r.due = slices.Collect(maps.Keys(wanted.objects))
+		r.occasion = r.occasionByState(wanted, next, prior)
 	}
-	hookKeys := sorted.hookKeys()
-	if sorted.release == r.released {
-		// A repair is no release.
-		sorted.hooks = nil
+	if r.occasion == undecided {
+		found, err := wanted.find(ctx, eng, next, prior)
+		if err != nil {
+			return err
+		}
+		r.occasion = found.occasion
 	}
 	a := &applier{
-		hookKeys: hookKeys,
-		Record:   r,
-		cluster:  cluster,
-		engine:   eng,
-		next:     next,
-		prior:    prior,
-		attempt:  first,
-		sorted:   sorted,
-		hooks:    r.newHookRunner(eng, next),
-		written:  map[string]object.Object{},
+		Record:  r,
+		cluster: cluster,
+		engine:  eng,
+		next:    next,
+		prior:   prior,
+		attempt: first,
+		release: wanted,
+		hooks:   r.newHookRunner(eng, next, wanted.objects),
+		written: map[string]*written{},
 	}
 	err = a.run(ctx)
-	if err == nil {
-		r.released = sorted.release
-		r.uninstalled = false
-		r.waves = sorted.waves
-		return nil
+	if err != nil {
+		a.fail(ctx)
+		return err
 	}
-	if len(sorted.hooks) > 0 {
-		// Some hooks may have run, so going back to the last release is a release too.
-		r.released = ""
-	}
-	if failure := sorted.at(onFailure); len(failure) > 0 && ctx.Err() == nil {
-		also := a.hooks.run(ctx, failure)
-		if also != nil {
-			notice.Warn(ctx, "A SyncFail hook failed", also.Error())
-		}
-	}
-	// The members that have left the body keep their waves until they are pruned.
-	r.waves = maps.Collect(maps.All(r.waves))
-	maps.Copy(r.waves, sorted.waves)
-	return err
+	r.released = wanted.digest
+	r.uninstalled = false
+	r.waves = wanted.waves
+	return nil
 }
 
 // applier is one apply of a bundle.
@@ -82,50 +71,66 @@ type applier struct {
 	engine      *engine.Engine
 	next, prior Spec
 	attempt     *attempt
-	sorted      schedule
+	release     release
 	hooks       hookRunner
-	// hookKeys has all the hooks, whether or not this apply runs them.
-	hookKeys map[string]bool
-	// written holds the server's answer for each object so far.
-	written map[string]object.Object
+	written     map[string]*written
 }
 
 func (a *applier) run(ctx context.Context) error {
-	all := a.sorted.objects
-	a.rekey(all)
-	before, after, err := a.phases(ctx)
+	a.rekey(a.release.objects)
+	err := a.noteStart(ctx)
 	if err != nil {
 		return err
 	}
-	carrier, err := a.noteAdding(ctx)
+	a.acceptUnchanged(a.release.objects, a.release.refsOf(a.due))
+	err = a.hooks.follow(engine.WaitTogether(ctx), a.release.schedule(a.occasion, a.due), a.take)
 	if err != nil {
 		return err
 	}
-	err = a.writeDue(ctx, before)
-	if err != nil {
-		return err
+	return a.clearNotes(ctx)
+}
+
+func (a *applier) take(ctx context.Context, s step) error {
+	switch s.verb {
+	case writeObjects:
+		return a.writeBatch(ctx, s.keys)
+	case await:
+		return awaitAll(ctx, a.engine, append(a.hooks.waits(s.hooks), a.healthWaits(s.keys)...))
+	case pruneObjects:
+		// Every object of the body has been written by now.
+		a.incomplete = false
+		return a.prune(ctx)
+	case awaitWritten:
+		return awaitAll(ctx, a.engine, a.readyWaits())
+	default:
+		return a.hooks.take(ctx, s)
 	}
-	a.incomplete = false
-	err = a.prune(ctx)
-	if err != nil {
-		return err
+}
+
+// fail leaves the record as the next apply needs it, and runs the hooks for a failure.
+func (a *applier) fail(ctx context.Context) {
+	// The members that have left the body keep their waves until they are pruned.
+	a.waves = maps.Collect(maps.All(a.waves))
+	maps.Copy(a.waves, a.release.waves)
+	if a.occasion == repair {
+		return
 	}
-	err = a.awaitWritten(ctx)
-	if err != nil {
-		return err
+	// Some hooks may have run, so going back to the last release is a release too.
+	a.released = ""
+	if ctx.Err() != nil {
+		return
 	}
-	err = a.hooks.run(ctx, a.sorted.at(after))
+	err := a.hooks.runPhase(ctx, onFailure, a.release.at(onFailure))
 	if err != nil {
-		return err
+		notice.Warn(ctx, "A SyncFail hook failed", err.Error())
 	}
-	return a.clearAdding(ctx, carrier)
 }
 
 // prune lets go of the members that have left the body.
 func (a *applier) prune(ctx context.Context) error {
 	pruning := a.recall(a.next, a.prior)
 	pruning.Unfinished = a.prior.Unfinished
-	leaving := a.leaving(a.sorted.objects)
+	leaving := a.leaving(a.release.objects)
 	if a.attempt != nil {
 		err := a.putOff(ctx, pruning, leaving)
 		if err != nil {
@@ -133,111 +138,57 @@ func (a *applier) prune(ctx context.Context) error {
 		}
 	}
 	// An object that has become a hook is still in the body.
-	prunes := func(ref object.Ref) bool { return pruning.prunes(ref) && !a.hookKeys[builtin.Key(ref)] }
+	becameHooks := a.release.becameHooks()
+	prunes := func(ref object.Ref) bool { return pruning.prunes(ref) && !becameHooks[builtin.Key(ref)] }
 	return a.newRemover(a.engine, pruning, prunes).remove(ctx, leaving)
 }
 
-// phases tells an install from an upgrade.
-func (a *applier) phases(ctx context.Context) (before, after phase, err error) {
-	upgrades := !a.prior.Unfinished && !a.uninstalled
-	if !upgrades && len(a.sorted.hooks) > 0 {
-		upgrades, err = installedByHelm(ctx, a.engine, a.sorted.objects)
-	}
-	if upgrades {
-		return preUpgrade, postUpgrade, err
-	}
-	return preInstall, postInstall, err
-}
-
-// writeDue writes wave by wave. The first hooks run once their Namespaces and CRDs are there.
-func (a *applier) writeDue(ctx context.Context, before phase) error {
-	due := map[string]object.Ref{}
-	for _, key := range a.due {
-		due[key] = a.sorted.objects[key].Ref()
-	}
-	a.acceptUnchanged(a.sorted.objects, due)
-	ctx = engine.WaitTogether(ctx)
-	batches := inBatches(due, a.sorted.waves)
-	err := a.writeWave(ctx, batches, definitionsWave)
-	if err != nil {
-		return err
-	}
-	err = a.hooks.run(ctx, a.sorted.at(before))
-	if err != nil {
-		return err
-	}
-	waves := a.sorted.wavesOf(batches)
-	for i, wave := range waves {
-		err = a.writeWave(ctx, batches, wave)
-		if err != nil {
-			return err
-		}
-		err = a.hooks.run(ctx, slices.DeleteFunc(a.sorted.at(withWave), func(h hook) bool { return h.weight != wave }))
-		if err != nil || i == len(waves)-1 {
-			return err
-		}
-		err = a.awaitWave(ctx, batches, wave)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// writeWave writes stage by stage, and stops after the first stage with a failure.
-func (a *applier) writeWave(ctx context.Context, batches []batch, wave int) error {
-	for _, each := range inWave(batches, wave) {
-		err := a.writeBatch(ctx, each.keys)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
+// writeBatch writes objects side by side, whether or not some fail.
 func (a *applier) writeBatch(ctx context.Context, keys []string) error {
-	way := a.newCollisionPruner(a.engine, a.sorted.objects, a.next, a.prior)
+	way := a.newCollisionPruner(a.engine, a.release.objects, a.next, a.prior)
+	byHooks := a.hooks.writtenKeys()
+	// An install without a member has had nowhere to put its note.
+	lacksNote := a.occasion == install && !a.isInterrupted()
 	writeOne := func(key string) (outcome, error) {
-		d := a.sorted.objects[key]
+		d := a.release.objects[key]
 		send := func() (outcome, error) {
-			return write(ctx, a.cluster, a.applied(key), d, a.next, a.prior, a.attempt.claim(a.next.ID, key))
+			return write(ctx, a.cluster, a.applied(key), d, a.next, a.prior, a.claim(key, lacksNote, byHooks[key]))
 		}
 		return way.write(ctx, d, func() (outcome, error) { return a.attempt.write(ctx, key, send) })
 	}
-	if a.attempt != nil && slices.Contains(keys, a.attempt.first) {
-		writeOne = firstOf(a.attempt.first, writeOne)
+	// The object that gets the notes is written before the others.
+	if first := slices.Max(keys); lacksNote || a.attempt != nil && first == a.attempt.first {
+		var noted outcome
+		noted, writeOne = firstOf(first, writeOne)
+		lacksNote = lacksNote && noted.live == nil
 	}
-	outcomes, err := inParallel(keys, fewAtOnce(ctx, a.sorted.objects, writeOne))
+	outcomes, err := inParallel(keys, fewAtOnce(ctx, a.release.objects, writeOne))
 	for i, key := range keys {
-		if outcomes[i].live != nil {
+		if live := outcomes[i].live; live != nil {
+			a.written[key] = &written{member: outcomes[i].member, live: live, isNew: a.applied(key).isUnseen(live)}
 			a.members[key] = outcomes[i].member
-			a.written[key] = outcomes[i].live
 		}
 	}
 	return err
 }
 
-// awaitWave holds the next wave back until this one is healthy, which for a Job means that it has succeeded.
-func (a *applier) awaitWave(ctx context.Context, batches []batch, wave int) error {
-	_, err := inParallel(keysOf(inWave(batches, wave)), func(key string) (struct{}, error) {
-		document := a.sorted.objects[key].head.Object
-		if a.written[key] == nil || !a.next.settingsFor(document).WaitUntilReady {
-			return struct{}{}, nil
-		}
-		check := ready.Current
-		if document.Ref().GroupKind() == "Job.batch" {
-			check = ready.UnlessSuspended(ready.JobComplete)
-		}
-		return struct{}{}, a.members[key].waitUntil(ctx, a.engine, a.written[key], check)
-	})
-	return err
+// isUnseen reports whether no apply has yet seen a member's object through its wait. The member may be nil.
+func (m *member) isUnseen(live object.Object) bool {
+	return m == nil || m.record.UID() != live.UID() || m.record.Waiting()
 }
 
-func (a *applier) awaitWritten(ctx context.Context) error {
-	_, err := inParallel(slices.Sorted(maps.Keys(a.written)), func(key string) (struct{}, error) {
-		return struct{}{}, a.members[key].await(ctx, a.engine, a.written[key])
-	})
-	return err
+// claim returns the bundle's claim on one object. One that a hook has just made is the bundle's own, and not adopted.
+func (a *applier) claim(key string, notesInstall, byHook bool) *engine.Claim {
+	claim := a.attempt.claim(a.next.ID, key)
+	join := claim.Join
+	claim.Join = func(found claims.Claims, exists bool) claims.Claims {
+		joined := join(found, exists && !byHook)
+		if notesInstall {
+			return joined.WithProgress(a.next.ID, claims.Installing)
+		}
+		return joined
+	}
+	return claim
 }
 
 // outcome is an object that was written. It has no live object if the write was not made.

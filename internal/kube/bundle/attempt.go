@@ -48,9 +48,9 @@ type attempt struct {
 	inherited []object.Ref
 }
 
-func newAttempt(eng *engine.Engine, id string, sorted schedule) *attempt {
-	a := &attempt{engine: eng, note: claims.Attempt{ID: id}, all: sorted.objects, names: map[string]bool{}}
-	batches := inBatches(sorted.objects.refs(), sorted.waves)
+func newAttempt(eng *engine.Engine, id string, wanted release) *attempt {
+	a := &attempt{engine: eng, note: claims.Attempt{ID: id}, all: wanted.objects, names: map[string]bool{}}
+	batches := inBatches(wanted.objects.refs(), wanted.waves)
 	// This is a Namespace rather than a CRD, which takes longer to write.
 	a.first = slices.Max(batches[0].keys)
 	keys := keysOf(batches)
@@ -232,7 +232,7 @@ func (a *attempt) finish(ctx context.Context, r *Record) error {
 			return err
 		}
 		if m := r.applied(key); m != nil {
-			m.record.Remarked(change)
+			m.record.Remarked(a.note.ID, change)
 			own, _ := claims.Of(change.Before).Attempt(a.note.ID)
 			disinherited = disinherited || own.Asked || !claims.Of(change.Before).Has(a.note.ID)
 		}

@@ -17,7 +17,7 @@ func attemptAt(t *testing.T, id, names string) *attempt {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return newAttempt(nil, id, schedule{objects: all})
+	return newAttempt(nil, id, release{objects: all})
 }
 
 func TestAnAttemptResemblesOneWithMostlyItsObjects(t *testing.T) {

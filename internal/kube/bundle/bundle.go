@@ -47,6 +47,10 @@ type Spec struct {
 	DryRun bool
 	// Honor names the tools whose annotations are followed: "helm" and "argocd".
 	Honor []string
+	// Rerun runs the hooks again when it changes: those of an install if it starts with "install".
+	Rerun string
+	// SkipDeleteHooks destroys the bundle without its hooks.
+	SkipDeleteHooks bool
 	// Rules change the settings for some objects. Read an object's settings with settingsFor.
 	Rules []Rule
 

@@ -61,16 +61,16 @@ func (c containers) pluralOf(ctx context.Context, cluster track.Cluster, ref obj
 }
 
 // checkContents fails if a prune would take with it an object, a hook, or something that the plan says will stay.
-func (p *Plan) checkContents(ctx context.Context, cluster track.Cluster, sorted schedule) error {
+func (p *Plan) checkContents(ctx context.Context, cluster track.Cluster, next release) error {
 	pruned := p.containers()
 	if len(pruned) == 0 {
 		return nil
 	}
 	var wanted []object.Ref
-	for _, key := range slices.Sorted(maps.Keys(sorted.objects)) {
-		wanted = append(wanted, sorted.objects[key].Ref())
+	for _, key := range slices.Sorted(maps.Keys(next.objects)) {
+		wanted = append(wanted, next.objects[key].Ref())
 	}
-	for _, h := range sorted.hooks {
+	for _, h := range next.hooks {
 		wanted = append(wanted, h.Ref())
 	}
 	for _, entry := range p.Entries {

@@ -19,12 +19,12 @@ func (r *Record) Create(ctx context.Context, connection track.Cluster, next Spec
 	if err != nil {
 		return err
 	}
-	sorted, err := next.schedule()
+	wanted, err := next.release()
 	if err != nil {
 		return err
 	}
-	r.inherit(eng.Ledger().Handovers(), sorted.objects)
-	first := newAttempt(eng, next.ID, sorted)
+	r.inherit(eng.Ledger().Handovers(), wanted.objects)
+	first := newAttempt(eng, next.ID, wanted)
 	running, stop := context.WithCancel(ctx)
 	var answering sync.WaitGroup
 	answering.Go(func() { first.answer(running) })

@@ -18,15 +18,19 @@ func (r *Record) Delete(ctx context.Context, cluster track.Cluster, stored Spec)
 		return err
 	}
 	stored = r.recall(stored, stored)
-	deletes := func(ref object.Ref) bool { return !stored.spares(ref) }
+	removal := r.newRemover(eng, stored, func(ref object.Ref) bool { return !stored.spares(ref) })
+	last, pending, err := removal.pendingHooks(ctx)
+	if err != nil {
+		return err
+	}
 	if r.creating {
 		err = r.handOver(ctx, eng, stored)
 		if err != nil {
 			return err
 		}
-		deletes = stored.prunes
+		removal = r.newRemover(eng, stored, stored.prunes)
 	}
-	return r.newRemover(eng, stored, deletes).destroy(ctx)
+	return removal.destroy(ctx, last.objects, pending)
 }
 
 // remover takes objects out of a record, and deletes those that it is told to.
@@ -40,34 +44,6 @@ type remover struct {
 
 func (r *Record) newRemover(eng *engine.Engine, spec Spec, deletes func(object.Ref) bool) remover {
 	return remover{Record: r, engine: eng, spec: spec, deletes: deletes, contents: r.newContents(eng, spec)}
-}
-
-// destroy runs the delete hooks around the removal. The last ones still need their Namespace.
-func (r remover) destroy(ctx context.Context) error {
-	sorted, err := r.deleteHooks(ctx, r.spec)
-	if err != nil {
-		return err
-	}
-	hooks := r.newHookRunner(r.engine, r.spec)
-	err = hooks.run(ctx, sorted.at(preDelete))
-	if err != nil {
-		return err
-	}
-	if last := sorted.at(postDelete); len(last) > 0 {
-		inner := r.refs()
-		maps.DeleteFunc(inner, func(_ string, ref object.Ref) bool { return ref.IsContainer() })
-		waiting := r
-		waiting.spec.Deletion.Wait = true
-		err = waiting.remove(ctx, inner)
-		if err != nil {
-			return err
-		}
-		err = hooks.run(ctx, last)
-		if err != nil {
-			return err
-		}
-	}
-	return r.remove(ctx, r.refs())
 }
 
 // inRemovalOrder returns the batches in reverse, with Namespaces and CRDs last whatever their waves.
@@ -90,20 +66,32 @@ func (r remover) remove(ctx context.Context, refs map[string]object.Ref) error {
 			}
 		}
 		options := r.spec.deletion(each.stage, later)
-		done, err := inParallel(each.keys, func(key string) (bool, error) {
-			err := r.removeOne(ctx, r.members[key], options)
-			return err == nil, err
-		})
-		for i, key := range each.keys {
-			if done[i] {
-				delete(r.members, key)
+		// The note of a destroy must outlast the other objects.
+		hasNote := func(key string) bool { return r.members[key].record.Progress() != "" }
+		others := slices.DeleteFunc(slices.Clone(each.keys), hasNote)
+		noted := slices.DeleteFunc(each.keys, func(key string) bool { return !hasNote(key) })
+		for _, keys := range [][]string{others, noted} {
+			err := r.removeAll(ctx, keys, options)
+			if err != nil {
+				return err
 			}
-		}
-		if err != nil {
-			return err
 		}
 	}
 	return nil
+}
+
+// removeAll removes members side by side, whether or not some fail.
+func (r remover) removeAll(ctx context.Context, keys []string, options engine.DeleteOptions) error {
+	done, err := inParallel(keys, func(key string) (bool, error) {
+		err := r.removeOne(ctx, r.members[key], options)
+		return err == nil, err
+	})
+	for i, key := range keys {
+		if done[i] {
+			delete(r.members, key)
+		}
+	}
+	return err
 }
 
 func (r remover) removeOne(ctx context.Context, m *member, options engine.DeleteOptions) error {

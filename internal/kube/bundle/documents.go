@@ -1,6 +1,8 @@
 package bundle
 
 import (
+	"cmp"
+
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
@@ -50,7 +52,7 @@ func (d Document) Decode() object.Object {
 	return decoded
 }
 
-// Documents holds a bundle's objects by builtin.Key.
+// Documents holds a bundle's objects by builtin.Key. See put for the hooks that share one.
 type Documents map[string]Document
 
 // Parse reads a YAML stream, one document at a time. A namespace other than "" takes the place of each document's own.
@@ -74,12 +76,37 @@ func (d Documents) add(parsed yaml.Parsed, namespace string) error {
 		return err
 	}
 	parsed.Object = parsed.Object.InNamespace(namespace)
-	key := builtin.Key(parsed.Object.Ref())
-	if _, taken := d[key]; taken {
-		return parsed.Repeated()
+	return d.put(Document{head: parsed}.holding(parsed.Object))
+}
+
+// put adds a document. Hooks may share a name with each other and with one object.
+// The document that is most of an object then has the plain key, and the others have their digests added to it.
+func (d Documents) put(added Document) error {
+	key := builtin.Key(added.Ref())
+	namesake, taken := d[key]
+	switch {
+	case !taken:
+		d[key] = added
+	case hookRank(added) == 0 && hookRank(namesake) == 0:
+		return added.head.Repeated()
+	case cmp.Or(cmp.Compare(hookRank(added), hookRank(namesake)), cmp.Compare(added.digest, namesake.digest)) < 0:
+		d[key] = added
+		d[key+"#"+string(namesake.digest)] = namesake
+	default:
+		d[key+"#"+string(added.digest)] = added
 	}
-	d[key] = Document{head: parsed}.holding(parsed.Object)
 	return nil
+}
+
+// hookRank is 0 for an object, 1 for a hook that is an object unless it is honoured, and 2 for one that never is.
+func hookRank(d Document) int {
+	switch {
+	case isNeverObject(d.head.Object):
+		return 2
+	case len(hookNames(d.head.Object)) > 0:
+		return 1
+	}
+	return 0
 }
 
 func (d Documents) refs() map[string]object.Ref {

@@ -1,7 +1,6 @@
 package bundle
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -13,22 +12,28 @@ import (
 )
 
 // isTaken reports whether the object under a hook's name is somebody else's. A hook holds nothing, so it gives way.
-func (h hookRunner) isTaken(ctx context.Context, each hook) (bool, error) {
-	live, err := h.engine.Metadata(ctx, each.Ref())
-	if live == nil || live.Terminating() {
-		return false, err
+func (h hookRunner) isTaken(each hook, live object.Object) bool {
+	if live.Terminating() {
+		return false
 	}
 	if len(claims.Of(live).As(h.spec.ID).Others(h.spec.ID)) > 0 {
-		return true, nil
+		return true
 	}
 	_, wasMember := h.former[builtin.Key(each.Ref())]
-	return !wasMember && !isFromHook(live, h.spec.Method), nil
+	isOurs := wasMember || claims.Of(live).Has(h.spec.ID)
+	mayDisplace := isOurs && !each.sparesTwin()
+	return !mayDisplace && !isFromHook(live, h.spec.Method)
+}
+
+// sparesTwin reports whether the bundle's object of the same name is one that a hook must not delete or overwrite.
+func (h hook) sparesTwin() bool {
+	return h.twin != nil && (engine.MayHoldData(h.Ref()) || isKept(h.twin.head.Object))
 }
 
 // isFromHook tells a hook's object from that of a single resource, which has no claim.
 // Both may come from one document, so the annotation alone does not say.
 func isFromHook(live object.Object, own engine.Method) bool {
-	isHook := len(claims.Words(live, helm.hook)) > 0 || len(claims.Words(live, argo.hook)) > 0
+	isHook := len(hookNames(live)) > 0
 	bySingle := func(entry object.Object) bool {
 		manager := entry.String("manager")
 		return manager != own.FieldManager() && (manager == fields.ClientSideManager || manager == fields.SharedManager)

@@ -31,22 +31,12 @@ func (s Spec) readiness(o object.Object) ready.Check {
 	return nil
 }
 
-// await ends the wait for an object that this apply has written.
-func (m *member) await(ctx context.Context, eng *engine.Engine, live object.Object) error {
-	err := m.waitUntil(ctx, eng, live, m.check)
-	if err != nil {
-		return err
-	}
-	m.record.FinishWait()
-	return nil
-}
-
-// waitUntil waits for a check, which may be nil, and notes a Job that fails.
-func (m *member) waitUntil(ctx context.Context, eng *engine.Engine, live object.Object, check ready.Check) error {
+// waitUntil waits for a check, which may be nil, and notes a Job that fails. It returns the last reading.
+func (m *member) waitUntil(ctx context.Context, eng *engine.Engine, live object.Object, check ready.Check) (object.Object, error) {
 	if check == nil {
-		return nil
+		return live, nil
 	}
-	_, err := wait.On(eng).For(ctx, live, func(o object.Object) ready.Status {
+	last, err := wait.On(eng).For(ctx, live, func(o object.Object) ready.Status {
 		m.failed = ready.JobFailed(o)
 		return check(o)
 	})
@@ -57,7 +47,7 @@ func (m *member) waitUntil(ctx context.Context, eng *engine.Engine, live object.
 	if errors.Is(err, wait.ErrDeletedUnfinished) {
 		m.failed = true
 	}
-	return err
+	return last, err
 }
 
 // observeJob notes what a refresh saw of a Job. One that has failed stays due, so that no plan reads as success.

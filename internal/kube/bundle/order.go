@@ -51,3 +51,46 @@ func inStages(refs map[string]object.Ref) [][]string {
 	}
 	return stages
 }
+
+// batch is the objects that are written or deleted side by side.
+type batch struct {
+	wave  int
+	stage stage
+	keys  []string
+}
+
+// inBatches groups objects by wave and then by stage, in the order of applying.
+func inBatches(refs map[string]object.Ref, waves map[string]int) []batch {
+	byWave := map[int]map[string]object.Ref{}
+	for key, ref := range refs {
+		wave, named := waves[key]
+		if !named && stageOf(ref) == stageDefinitions {
+			wave = definitionsWave
+		}
+		if byWave[wave] == nil {
+			byWave[wave] = map[string]object.Ref{}
+		}
+		byWave[wave][key] = ref
+	}
+	var batches []batch
+	for _, wave := range slices.Sorted(maps.Keys(byWave)) {
+		for at, keys := range inStages(byWave[wave]) {
+			if len(keys) > 0 {
+				batches = append(batches, batch{wave: wave, stage: stage(at), keys: keys})
+			}
+		}
+	}
+	return batches
+}
+
+func keysOf(batches []batch) []string {
+	var keys []string
+	for _, each := range batches {
+		keys = append(keys, each.keys...)
+	}
+	return keys
+}
+
+func inWave(batches []batch, wave int) []batch {
+	return slices.DeleteFunc(slices.Clone(batches), func(each batch) bool { return each.wave != wave })
+}

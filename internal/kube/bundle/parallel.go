@@ -19,8 +19,16 @@ type Failures []error
 
 func (f Failures) Error() string { return errors.Join(f...).Error() }
 
+// withFailure adds an error to a failure, or to several.
+func withFailure(err, also error) error {
+	if several, isSeveral := errors.AsType[Failures](err); isSeveral {
+		return append(several, also)
+	}
+	return Failures{err, also}
+}
+
 // inParallel runs a step for every key, whether or not others fail. It returns the results in the keys' order.
-func inParallel[Result any](keys []string, step func(key string) (Result, error)) ([]Result, error) {
+func inParallel[Key, Result any](keys []Key, step func(Key) (Result, error)) ([]Result, error) {
 	var group errgroup.Group
 	group.SetLimit(parallelism)
 	results := make([]Result, len(keys))
@@ -41,10 +49,10 @@ func inParallel[Result any](keys []string, step func(key string) (Result, error)
 	return results, failures
 }
 
-// firstOf runs a step for one key at once, and returns a step that gives that result again.
-func firstOf[Result any](first string, step func(key string) (Result, error)) func(key string) (Result, error) {
+// firstOf runs a step for one key at once. It returns the result, and a step that gives that result again.
+func firstOf[Result any](first string, step func(key string) (Result, error)) (Result, func(key string) (Result, error)) {
 	result, err := step(first)
-	return func(key string) (Result, error) {
+	return result, func(key string) (Result, error) {
 		if key == first {
 			return result, err
 		}

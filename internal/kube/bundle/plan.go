@@ -32,19 +32,19 @@ type Plan struct {
 
 // Plan notes which objects are due to be written, and describes the changes.
 func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Spec) (Plan, error) {
-	sorted, err := next.schedule()
+	wanted, err := next.release()
 	if err != nil {
 		return Plan{}, err
 	}
 	if visit.PlaceOf(ctx).Elsewhere() {
 		r.startOver()
 	}
-	all := sorted.objects
+	all := wanted.objects
 	r.rekey(all)
 	r.recognizeJobs(all)
 	next = r.recall(next, prior)
 	next.warnOfIdleRules(ctx)
-	keys := keysOf(inBatches(all.refs(), sorted.waves))
+	keys := keysOf(inBatches(all.refs(), wanted.waves))
 	verdicts, err := inParallel(keys, fewAtOnce(ctx, all, func(key string) (track.Verdict, error) {
 		return judge(ctx, cluster, r.applied(key), all[key], next, prior)
 	}))
@@ -52,27 +52,22 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 		return Plan{}, err
 	}
 	plan := Plan{clusterScoped: r.clusterScoped(all)}
+	verdictOf := make(map[string]track.Verdict, len(keys))
 	for i, key := range keys {
+		verdictOf[key] = verdicts[i]
 		plan.HasJobs = plan.HasJobs || all[key].Ref().GroupKind() == "Job.batch"
 		if verdicts[i].Action == track.Update {
 			r.due = append(r.due, key)
-			plan.addWrite(r.applied(key), all[key], verdicts[i])
 		}
 	}
 	if next.DryRun {
 		r.dryRun(ctx, cluster, all, next, prior)
 	}
 	leaving := r.leaving(all)
-	hookKeys := sorted.hookKeys()
 	plan.Holds = r.withData(func(key string) bool { return leaving[key] == object.Ref{} })
-	for _, key := range r.keysToRemove(leaving) {
-		if hookKeys[key] {
-			plan.Forgets = append(plan.Forgets, plan.addForgotten(r.members[key], "it is now a hook"))
-			continue
-		}
-		plan.addPrune(r.members[key], next.prunes(leaving[key]), prior.Unfinished)
-	}
-	err = plan.checkContents(ctx, cluster, sorted)
+	r.planOccasion(ctx, cluster, &plan, wanted, next, prior)
+	r.addSchedule(&plan, wanted, verdictOf, next, prior)
+	err = plan.checkContents(ctx, cluster, wanted)
 	if err != nil {
 		return Plan{}, err
 	}
@@ -80,10 +75,7 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 		Want(cluster, ref)
 	}
 	warnOfAdoptions(ctx, cluster, all, next, plan.Adds)
-	if sorted.release != r.released {
-		err = plan.planHooks(ctx, sorted, r.creating || prior.Unfinished || r.uninstalled)
-	}
-	return plan, err
+	return plan, wanted.checkHooks(ctx)
 }
 
 // PlanNothing is Plan for a bundle at rest.

@@ -17,6 +17,9 @@ func (r *Record) PlanDelete(ctx context.Context, cluster track.Cluster, stored S
 	plan := Plan{clusterScoped: r.clusterScoped(nil)}
 	eng, _ := cluster.Engine() // Without it, only the apply looks.
 	found := r.newContents(eng, stored)
+	last, _ := r.deleteHooks(ctx, stored) // The apply reports what keeps the hooks from being read.
+	pending := last.uninstall(r.lastSeen())
+	plan.addHooks(preDelete, pending.before, "")
 	var containers []string
 	for _, key := range r.keysToRemove(r.refs()) {
 		m := r.members[key]
@@ -31,6 +34,7 @@ func (r *Record) PlanDelete(ctx context.Context, cluster track.Cluster, stored S
 			plan.Deletes = append(plan.Deletes, plan.addDeleted(m, Delete))
 		}
 	}
+	plan.addHooks(postDelete, pending.after, "")
 	look, cancel := context.WithTimeout(ctx, contentsTimeout)
 	defer cancel()
 	// No step returns an error.
@@ -48,9 +52,6 @@ func (r *Record) PlanDelete(ctx context.Context, cluster track.Cluster, stored S
 		}
 	}
 	plan.admitContents()
-	// The apply reports what keeps the hooks from being read.
-	sorted, _ := r.deleteHooks(ctx, stored)
-	plan.addHooks(sorted, "", preDelete, postDelete)
 	return plan
 }
 

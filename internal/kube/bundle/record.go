@@ -23,6 +23,10 @@ type Stored struct {
 	Uninstalled bool `json:"uninstalled,omitempty"`
 	// Due is set by a plan: the keys of the objects to write.
 	Due []string `json:"due,omitempty"`
+	// Occasion is set by a plan: which hooks run.
+	Occasion occasion `json:"occasion,omitempty"`
+	// ReplacedHooks is set by the plan of a change: the delete hooks that run if Terraform makes it a replacement.
+	ReplacedHooks []StoredHook `json:"replaced_hooks,omitzero"`
 	// Creating is set by the plan of a create. A delete that finds it is half of a replacement.
 	Creating bool `json:"creating,omitempty"`
 }
@@ -67,27 +71,34 @@ type member struct {
 
 // Record is what is remembered of a bundle.
 type Record struct {
-	members     map[string]*member
-	incomplete  bool
-	gone        []string
-	due         []string
-	waves       map[string]int
-	released    string
-	creating    bool
-	uninstalled bool
+	members       map[string]*member
+	incomplete    bool
+	gone          []string
+	due           []string
+	waves         map[string]int
+	released      string
+	creating      bool
+	uninstalled   bool
+	occasion      occasion
+	replacedHooks []StoredHook
+	// hadState says that private state has had members. In the plan of a create, that is a replacement.
+	hadState bool
 }
 
 // Open returns a record with a member for each object of the inventory, and for no other.
 func Open(stored Stored, inventory Inventory, jobs FinishedJobs) *Record {
 	r := &Record{
-		members:     make(map[string]*member, len(inventory)),
-		incomplete:  stored.Incomplete,
-		gone:        stored.Gone,
-		due:         stored.Due,
-		waves:       stored.Waves,
-		released:    stored.Released,
-		creating:    stored.Creating,
-		uninstalled: stored.Uninstalled,
+		members:       make(map[string]*member, len(inventory)),
+		incomplete:    stored.Incomplete,
+		gone:          stored.Gone,
+		due:           stored.Due,
+		waves:         stored.Waves,
+		released:      stored.Released,
+		creating:      stored.Creating,
+		uninstalled:   stored.Uninstalled,
+		occasion:      stored.Occasion,
+		replacedHooks: stored.ReplacedHooks,
+		hadState:      len(stored.Members) > 0,
 	}
 	// A member goes by its id. The key that it was stored under may name a twin of its group.
 	members := make(map[string]StoredMember, len(stored.Members))
@@ -122,7 +133,18 @@ func (r *Record) Stored() Stored {
 	for _, m := range r.members {
 		members[builtin.Key(m.ref)] = StoredMember{Stored: m.record.Stored(), Ruled: m.ruled, ID: m.ref.ID(), Digest: m.digest, Large: m.large, Expires: m.expires, Failed: m.failed, Method: m.method}
 	}
-	return Stored{Members: members, Incomplete: r.incomplete, Gone: r.stillGone(), Due: r.due, Waves: r.waves, Released: r.released, Creating: r.creating, Uninstalled: r.uninstalled}
+	return Stored{
+		Members:       members,
+		Incomplete:    r.incomplete,
+		Gone:          r.stillGone(),
+		Due:           r.due,
+		Waves:         r.waves,
+		Released:      r.released,
+		Creating:      r.creating,
+		Uninstalled:   r.uninstalled,
+		Occasion:      r.occasion,
+		ReplacedHooks: r.replacedHooks,
+	}
 }
 
 // Inventory lists the applied objects.
@@ -147,6 +169,10 @@ func (r *Record) startOver() {
 func (r *Record) StartPlan(creating bool) {
 	r.due = nil
 	r.creating = creating
+	r.occasion = repair
+	if !creating {
+		r.replacedHooks = nil
+	}
 }
 
 // DropPlan forgets what the last plan noted for its apply.
@@ -159,8 +185,11 @@ func (r *Record) AtRest() bool {
 			return false
 		}
 	}
-	return !r.incomplete
+	return !r.incomplete && !r.isInterrupted()
 }
+
+// Incomplete reports whether an object was found gone, and no apply has dealt with that.
+func (r *Record) Incomplete() bool { return r.incomplete }
 
 func (r *Record) refs() map[string]object.Ref {
 	refs := make(map[string]object.Ref, len(r.members))

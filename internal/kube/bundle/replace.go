@@ -30,6 +30,10 @@ func (r *Record) handOver(ctx context.Context, eng *engine.Engine, stored Spec) 
 			return nil, err
 		}
 		change, err := eng.Remark(ctx, ref, func(found claims.Claims) claims.Claims {
+			if len(stored.Honor) > 0 && !stored.Unfinished {
+				// What outlives the release must not make its successor an upgrade.
+				found = found.WithProgress(stored.ID, claims.Installing)
+			}
 			return found.FinishCreating(stored.ID).Inherit(stored.ID, claims.Unfinished)
 		})
 		return &change, err
@@ -133,7 +137,9 @@ func (a *applier) putOff(ctx context.Context, spec Spec, leaving map[string]obje
 		if !later {
 			continue
 		}
-		_, err = a.engine.Remark(ctx, ref, func(found claims.Claims) claims.Claims { return found.Inherit(claims.Unfinished, spec.ID) })
+		_, err = a.engine.Remark(ctx, ref, func(found claims.Claims) claims.Claims {
+			return found.Inherit(claims.Unfinished, spec.ID).WithProgress(spec.ID, "")
+		})
 		if err != nil {
 			return err
 		}

@@ -1,8 +1,7 @@
 package bundle
 
 import (
-	"cmp"
-	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -11,156 +10,177 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
+// A schedule is the steps of one run. It is made without a request, so that the plan prints what the apply then follows.
+
+// verb is what a step does.
+type verb int
+
+const (
+	// writeObjects writes objects side by side.
+	writeObjects verb = iota
+	// startHooks writes hooks, in order.
+	startHooks
+	// await holds the run back until hooks have succeeded, and objects are healthy.
+	await
+	deleteHooks
+	// pruneObjects lets go of the members that have left the body.
+	pruneObjects
+	// awaitWritten waits until all that the run has written is ready.
+	awaitWritten
+)
+
+// step is one part of a schedule. Each ends before the next begins.
+type step struct {
+	verb verb
+	// keys are those of objects, and wave is theirs.
+	keys []string
+	wave int
+	// phase is that of the hooks.
+	hooks []hook
+	phase phase
+}
+
 // definitionsWave holds the Namespaces and CRDs that name no wave. They come before all else, hooks included.
 const definitionsWave = math.MinInt32
 
-// ErrOnlyHooks refuses a bundle that would hold no object.
-var ErrOnlyHooks = errors.New("every document of the bundle is a hook, so it would hold no object. Add one, or leave honor_annotations unset")
+// schedule returns the steps of an apply that writes some objects. The wait for them comes after the prune,
+// since a workload may need an object of a later stage, or a port that a leaving one still has.
+func (r release) schedule(why occasion, due []string) []step {
+	if why == repair {
+		r.hooks = nil
+	}
+	before, after := why.phases()
+	early := r.at(before)
+	batches := inBatches(r.refsOf(slices.Concat(due, twinsOf(early))), r.waves)
+	steps := writing(inWave(batches, definitionsWave))
+	steps = append(steps, phaseOf(before, early)...)
 
-// schedule is a bundle's documents, sorted by their annotations into objects and hooks.
-type schedule struct {
-	objects Documents
-	// waves holds those that an annotation gives, by key.
-	waves map[string]int
-	hooks []hook
-	// release stands for all documents. It is empty without hooks, which run when it changes.
-	release string
+	waves, lastWave := r.waveSteps(batches)
+	steps = append(steps, waves...)
+	steps = append(steps, step{verb: pruneObjects})
+	late := r.at(after)
+	if len(ofDialect(late, argo{})) > 0 {
+		// PostSync comes after the last wave, as any wave comes after the one before.
+		steps = append(steps, step{verb: await, keys: lastWave})
+	}
+	steps = append(steps, step{verb: awaitWritten})
+	steps = append(steps, phaseOf(after, late)...)
+
+	started := startedBy(steps)
+	for _, tool := range dialects {
+		steps = append(steps, tool.endRun(ofDialect(started, tool))...)
+	}
+	// A hook has taken the place of these objects since they were written, or is deleted only now.
+	displaced := twinsOf(slices.Concat(ofDialect(early, argo{}), r.at(withWave), late))
+	if len(displaced) > 0 {
+		steps = append(steps, writing(inBatches(r.refsOf(displaced), r.waves))...)
+		steps = append(steps, step{verb: awaitWritten})
+	}
+	return withoutEmpty(steps)
 }
 
-func (s Spec) schedule() (schedule, error) {
-	all, err := s.Documents()
-	if err != nil || len(s.Honor) == 0 {
-		return schedule{objects: all}, err
-	}
-	sorted := schedule{objects: Documents{}, waves: map[string]int{}}
-	var digests []object.Digest
-	for _, key := range slices.Sorted(maps.Keys(all)) {
-		digests = append(digests, all[key].digest)
-		err := sorted.add(key, all[key], s.Honor)
-		if err != nil {
-			return schedule{}, err
-		}
-	}
-	if len(sorted.objects) == 0 {
-		return schedule{}, ErrOnlyHooks
-	}
-	if len(sorted.hooks) > 0 {
-		sorted.release = string(object.Sum(object.JSON(digests)))
-	}
-	slices.SortStableFunc(sorted.hooks, compareHooks)
-	return sorted, nil
-}
-
-func (s *schedule) add(key string, d Document, honor []string) error {
-	// Argo CD too reads Helm's annotations only where its own are absent.
-	for _, tool := range []dialect{argo, helm} {
-		if !slices.Contains(honor, tool.name) {
-			continue
-		}
-		h, err := tool.read(d)
-		if err != nil {
-			return err
-		}
-		if h != nil {
-			s.hooks = append(s.hooks, *h)
-			return nil
-		}
-	}
-	s.objects[key] = d
-	if !slices.Contains(honor, argo.name) || d.head.Object.Field("metadata", "annotations", argo.weight) == nil {
-		return nil
-	}
-	wave, err := number(d.head.Object, argo.weight)
-	s.waves[key] = wave
-	return err
-}
-
-// hookKinds is the order in which Helm and Argo CD both install these kinds. All others come after.
-var hookKinds = []string{
-	"Namespace", "NetworkPolicy", "ResourceQuota", "LimitRange", "PodDisruptionBudget", "ServiceAccount", "Secret", "ConfigMap",
-	"StorageClass", "PersistentVolume", "PersistentVolumeClaim", "CustomResourceDefinition", "ClusterRole", "ClusterRoleBinding",
-	"Role", "RoleBinding", "Service", "DaemonSet", "Pod", "Deployment", "StatefulSet", "Job", "CronJob", "Ingress",
-}
-
-// compareHooks orders by weight. Within one, Argo CD goes by kind and then name. Helm's manual
-// says the same, but Helm goes by name first, and charts rely on what it does.
-func compareHooks(a, b hook) int {
-	rank := func(h hook) uint { return uint(slices.Index(hookKinds, h.Ref().Kind)) }
-	byKind := cmp.Compare(rank(a), rank(b))
-	byName := cmp.Compare(a.Ref().Name, b.Ref().Name)
-	first := cmp.Or(cmp.Compare(a.weight, b.weight), cmp.Compare(a.tool, b.tool))
-	if a.tool == helm.name {
-		return cmp.Or(first, byName, byKind)
-	}
-	return cmp.Or(first, byKind, byName)
-}
-
-// hookKeys returns the set of the hooks' objects.
-func (s schedule) hookKeys() map[string]bool {
-	keys := map[string]bool{}
-	for _, each := range s.hooks {
-		keys[builtin.Key(each.Ref())] = true
-	}
-	return keys
-}
-
-// at returns the hooks of a phase, in order.
-func (s schedule) at(moment phase) []hook {
-	return slices.DeleteFunc(slices.Clone(s.hooks), func(h hook) bool { return !slices.Contains(h.phases, moment) })
-}
-
-// batch is the objects that are written or deleted side by side.
-type batch struct {
-	wave  int
-	stage stage
-	keys  []string
-}
-
-// inBatches groups objects by wave and then by stage, in the order of applying.
-func inBatches(refs map[string]object.Ref, waves map[string]int) []batch {
-	byWave := map[int]map[string]object.Ref{}
-	for key, ref := range refs {
-		wave, named := waves[key]
-		if !named && stageOf(ref) == stageDefinitions {
-			wave = definitionsWave
-		}
-		if byWave[wave] == nil {
-			byWave[wave] = map[string]object.Ref{}
-		}
-		byWave[wave][key] = ref
-	}
-	var batches []batch
-	for _, wave := range slices.Sorted(maps.Keys(byWave)) {
-		for at, keys := range inStages(byWave[wave]) {
-			if len(keys) > 0 {
-				batches = append(batches, batch{wave: wave, stage: stage(at), keys: keys})
-			}
-		}
-	}
-	return batches
-}
-
-func keysOf(batches []batch) []string {
-	var keys []string
+// waveSteps writes each wave whole, with its hooks, and then awaits it. It also returns the objects of the last wave,
+// which hold nothing back.
+func (r release) waveSteps(batches []batch) (steps []step, lastWave []string) {
+	byWave := map[int][]batch{}
+	hooks := map[int][]hook{}
 	for _, each := range batches {
-		keys = append(keys, each.keys...)
+		byWave[each.wave] = append(byWave[each.wave], each)
 	}
-	return keys
-}
-
-func inWave(batches []batch, wave int) []batch {
-	return slices.DeleteFunc(slices.Clone(batches), func(each batch) bool { return each.wave != wave })
-}
-
-// wavesOf returns the waves that have something to write or a hook to run, after the definitions.
-func (s schedule) wavesOf(batches []batch) []int {
-	var waves []int
-	for _, each := range batches {
-		waves = append(waves, each.wave)
+	for _, each := range r.at(withWave) {
+		hooks[each.weight] = append(hooks[each.weight], each)
 	}
-	for _, each := range s.at(withWave) {
-		waves = append(waves, each.weight)
-	}
+	delete(byWave, definitionsWave)
+	waves := slices.AppendSeq(slices.Collect(maps.Keys(byWave)), maps.Keys(hooks))
 	slices.Sort(waves)
-	return slices.DeleteFunc(slices.Compact(waves), func(wave int) bool { return wave == definitionsWave })
+	waves = slices.Compact(waves)
+	for i, wave := range waves {
+		awaited := keysOf(byWave[wave])
+		if i == len(waves)-1 {
+			lastWave, awaited = awaited, nil
+		}
+		steps = append(steps, writing(byWave[wave])...)
+		steps = append(steps, step{verb: startHooks, phase: withWave, hooks: hooks[wave]})
+		steps = append(steps, step{verb: await, phase: withWave, hooks: hooks[wave], keys: awaited, wave: wave})
+	}
+	return steps, lastWave
+}
+
+// phaseOf returns the steps that run the hooks of one phase, which are in order.
+func phaseOf(at phase, hooks []hook) []step {
+	var steps []step
+	for rest := hooks; len(rest) > 0; {
+		first := rest[0]
+		size := slices.IndexFunc(rest, func(each hook) bool { return each.weight != first.weight || each.dialect != first.dialect })
+		if size < 0 {
+			size = len(rest)
+		}
+		steps = append(steps, first.dialect.start(at, rest[:size])...)
+		rest = rest[size:]
+	}
+	for _, tool := range dialects {
+		steps = append(steps, tool.endPhase(at, ofDialect(hooks, tool))...)
+	}
+	return withoutEmpty(steps)
+}
+
+// abandoned returns the hooks to delete when the last of some steps has failed.
+func abandoned(steps []step) []hook {
+	var hooks []hook
+	for _, tool := range dialects {
+		hooks = append(hooks, tool.abandon(steps)...)
+	}
+	return hooks
+}
+
+func startedBy(steps []step) []hook {
+	var hooks []hook
+	for _, each := range steps {
+		if each.verb == startHooks {
+			hooks = append(hooks, each.hooks...)
+		}
+	}
+	return hooks
+}
+
+func writing(batches []batch) []step {
+	steps := make([]step, len(batches))
+	for i, each := range batches {
+		steps[i] = step{verb: writeObjects, keys: each.keys, wave: each.wave}
+	}
+	return steps
+}
+
+func withoutEmpty(steps []step) []step {
+	return slices.DeleteFunc(steps, func(each step) bool {
+		needsNothing := each.verb == pruneObjects || each.verb == awaitWritten
+		return !needsNothing && len(each.keys)+len(each.hooks) == 0
+	})
+}
+
+// twinsOf returns the keys of the objects that have the name of one of some hooks.
+func twinsOf(hooks []hook) []string {
+	var keys []string
+	for _, each := range hooks {
+		if each.twin != nil {
+			keys = append(keys, builtin.Key(each.Ref()))
+		}
+	}
+	return keys
+}
+
+func (r release) refsOf(keys []string) map[string]object.Ref {
+	refs := make(map[string]object.Ref, len(keys))
+	for _, key := range keys {
+		refs[key] = r.objects[key].Ref()
+	}
+	return refs
+}
+
+// waveName is empty in a bundle without waves, and for what comes before them all.
+func (r release) waveName(wave int) string {
+	if len(r.waves) == 0 || wave == definitionsWave {
+		return ""
+	}
+	return fmt.Sprint("wave ", wave)
 }

@@ -29,6 +29,8 @@ type Entry struct {
 	Action Action
 	Ref    object.Ref
 	Reason string
+	// Step names the part of the schedule that it belongs to.
+	Step string
 	// Details are its changed paths.
 	Details []string
 

@@ -6,6 +6,7 @@
 package claims
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -32,6 +33,8 @@ type Claims struct {
 	Creating []string
 	// Adding lists, on one object of a bundle, where an update that has not succeeded may have created objects.
 	Adding []string
+	// Progress lists, on one object of a bundle with hooks, each install or destroy that has not ended.
+	Progress []string
 	// Patchers are the field managers of patches, where nothing in the name says so.
 	Patchers []string
 }
@@ -40,7 +43,7 @@ type Claims struct {
 func (c *Claims) lists() map[string]*[]string {
 	return map[string]*[]string{
 		object.HeldBy: &c.Holders, object.AdoptedBy: &c.Adopters, object.Creating: &c.Creating,
-		object.Adding: &c.Adding, object.PatchedBy: &c.Patchers,
+		object.Adding: &c.Adding, object.Progress: &c.Progress, object.PatchedBy: &c.Patchers,
 	}
 }
 
@@ -107,7 +110,7 @@ func (c Claims) Inherit(from, heir string) Claims {
 	if !created {
 		c.Adopters = with(c.Adopters, heir)
 	}
-	return c
+	return c.WithProgress(heir, cmp.Or(c.ProgressOf(heir), c.ProgressOf(from))).WithProgress(from, "")
 }
 
 // As returns the marks as a holder reads them. A bundle that has not yet written an object that it
@@ -129,7 +132,7 @@ func (c Claims) JoinAsSingle() Claims {
 
 // Leave takes a claim away. A single resource that is then alone needs no mark.
 func (c Claims) Leave(holder string) Claims {
-	c = c.As(holder).FinishCreating(holder).WithAdding(holder, nil)
+	c = c.As(holder).FinishCreating(holder).WithAdding(holder, nil).WithProgress(holder, "")
 	c.Holders = without(c.Holders, holder)
 	c.Adopters = without(c.Adopters, holder)
 	if len(c.Others(Single)) == 0 {

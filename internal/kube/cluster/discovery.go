@@ -36,6 +36,8 @@ type discoveredVersion struct {
 	// turn lets one caller ask while the others wait for its answer.
 	turn  chan struct{}
 	kinds []Resource
+	// withStatus holds the plurals that have a status subresource.
+	withStatus sync.Map
 }
 
 func (d *discoveryCache) entry(apiVersion string) *discoveredVersion {
@@ -77,16 +79,37 @@ func (c *Client) Discover(ctx context.Context, apiVersion, kind string) (Resourc
 	}
 	wanted := func(r Resource) bool { return r.Kind == kind }
 	if !slices.ContainsFunc(entry.kinds, wanted) {
-		kinds, err := c.kindsIn(ctx, apiVersion)
+		list, _, err := fetch[metav1.APIResourceList](ctx, c, versionPath(apiVersion), "APIResourceList")
 		if err != nil {
 			return Resource{}, err
 		}
-		entry.kinds = kinds
+		entry.kinds = kindsOf(apiVersion, list)
+		for _, served := range list.APIResources {
+			if plural, isStatus := strings.CutSuffix(served.Name, "/status"); isStatus {
+				entry.withStatus.Store(plural, true)
+			}
+		}
 	}
 	if i := slices.IndexFunc(entry.kinds, wanted); i >= 0 {
 		return entry.kinds[i], nil
 	}
 	return Resource{}, &KindError{APIVersion: apiVersion, Kind: kind}
+}
+
+// HasStatus reports whether a controller can report on the objects of a custom kind. What cannot be read counts as no.
+func (c *Client) HasStatus(ctx context.Context, apiVersion, kind string) bool {
+	resource, err := c.Discover(ctx, apiVersion, kind)
+	if err != nil {
+		return false
+	}
+	if _, found := c.discovery.entry(apiVersion).withStatus.Load(resource.Plural); found {
+		return true
+	}
+	// Some kinds, such as Argo CD's Application, have their status as an ordinary field.
+	crd, _ := c.Definition(ctx, resource)
+	return slices.ContainsFunc(crd.Maps("spec", "versions"), func(version object.Object) bool {
+		return version.Map("schema", "openAPIV3Schema", "properties", "status") != nil
+	})
 }
 
 func versionPath(apiVersion string) string {

@@ -21,7 +21,7 @@ const (
 // Create posts a new object, and fails with ErrExists if its name is taken.
 func (e *Engine) Create(ctx context.Context, desired object.Object) (live object.Object, err error) {
 	fields.HideSecrets(ctx, desired)
-	desired = named(desired)
+	desired = Named(desired)
 	err = e.WhilePending(ctx, desired.Ref(), func(target cluster.Target) error {
 		return e.rewriteWanted(ctx, target, e.afterTermination(""), func(existing object.Object) (inTheWay bool, err error) {
 			if existing != nil {
@@ -34,8 +34,8 @@ func (e *Engine) Create(ctx context.Context, desired object.Object) (live object
 	return live, err
 }
 
-// named returns a copy of a body, with a name if it has only a generateName.
-func named(desired object.Object) object.Object {
+// Named returns a copy of a body, with a name if it has only a generateName.
+func Named(desired object.Object) object.Object {
 	desired = desired.Copy()
 	if prefix := desired.String("metadata", "generateName"); desired.Ref().Name == "" && prefix != "" {
 		// The name is drawn here, as the server would draw it, so that a create whose reply

@@ -24,7 +24,7 @@ func (e *Engine) DryRun(ctx context.Context, desired object.Object, options Appl
 // DryRunAnew is DryRun for a create, before which any object of that name is deleted.
 func (e *Engine) DryRunAnew(ctx context.Context, desired object.Object) error {
 	fields.HideSecrets(ctx, desired)
-	desired = named(desired)
+	desired = Named(desired)
 	return e.tryOn(ctx, desired.Ref(), func(_ cluster.Target, live object.Object) error {
 		var predecessors []object.Object
 		if live != nil {

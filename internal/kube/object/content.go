@@ -20,13 +20,14 @@ const (
 	Creating  = "kubemux.io/creating"
 	TakenOver = "kubemux.io/taken-over"
 	Adding    = "kubemux.io/adding"
+	Progress  = "kubemux.io/progress"
 )
 
 // PatchedBy is the annotation that lists the field managers of patches whose users chose the name.
 const PatchedBy = "kubemux.io/patched-by"
 
 // Marks lists those annotations. They are never part of a body.
-var Marks = []string{HeldBy, AdoptedBy, Creating, TakenOver, Adding, PatchedBy}
+var Marks = []string{HeldBy, AdoptedBy, Creating, TakenOver, Adding, Progress, PatchedBy}
 
 // Bookkeeping lists the metadata fields that only the server writes.
 var Bookkeeping = []string{

@@ -38,6 +38,12 @@ func Current(o object.Object) Status {
 	case kind == "Job.batch" && o.Field("spec", "suspend") == true:
 		// It does nothing until someone resumes it.
 		return JobNotFailed(o)
+	case kind == "Pod" && o.String("status", "phase") == "Failed":
+		// kstatus calls it ready, since it will not change any more.
+		return Failed("the Pod failed")
+	case kind == "Pod" && o.String("status", "phase") == "Pending":
+		// kstatus gives up on scheduling after 15 seconds, and an autoscaler needs minutes.
+		return Waiting("the Pod is pending")
 	case o.Ref().IsCRD() && !o.Terminating():
 		return Established(o)
 	case verdictOutdated(o):

@@ -13,6 +13,7 @@ func TestVerdicts(t *testing.T) {
 	const edited = "apiVersion: example.com/v1, kind: A, metadata: {generation: 2}, "
 	const refused = `apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, status: {acceptedNames: {shortNames: [old]},
 		conditions: [{type: Established, status: "True"}, {type: NamesAccepted, status: "False", message: '"taken" is already in use'}]}, `
+	const running = `apiVersion: v1, kind: Pod, status: {phase: Running, conditions: [{type: Ready, status: "True"}]}, `
 	isReady := Condition("Ready", "True")
 	anything := func(string) bool { return true }
 	for _, each := range []struct {
@@ -47,6 +48,16 @@ func TestVerdicts(t *testing.T) {
 		{Established, refused + "spec: {names: {shortNames: [taken]}}", "failed: its names were refused"},
 		{Established, refused + "spec: {names: {shortNames: [free]}}", "waiting: its names"},
 		{Current, refused + "spec: {names: {shortNames: [old]}}", "done"},
+		{Current, "apiVersion: v1, kind: Pod, status: {phase: Failed}", "failed: the Pod failed"},
+		{Current, `apiVersion: v1, kind: Pod, metadata: {creationTimestamp: "2020-01-01T00:00:00Z"},
+			status: {phase: Pending, conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]}`, "waiting: the Pod is pending"},
+		{Healthy, running + "spec: {restartPolicy: Always}", "done"},
+		{Healthy, running + "spec: {restartPolicy: Never}", "waiting: its phase is Running"},
+		{Healthy, "apiVersion: batch/v1, kind: Job, status: {startTime: now}", "waiting: 0 pods active"},
+		{Healthy, "apiVersion: argoproj.io/v1alpha1, kind: Workflow", "waiting: it has not started"},
+		{Healthy, "apiVersion: argoproj.io/v1alpha1, kind: Workflow, status: {phase: Failed}", "failed: its phase is Failed"},
+		{Healthy, "apiVersion: example.com/v1, kind: Workflow, status: {phase: Running}", "done"},
+		{Reported, "kind: A, status: {}", "waiting: it has no status"},
 		{Signed, "kind: A, status: {conditions: [{type: Denied}]}", "failed: it is marked Denied"},
 	} {
 		all, err := yaml.ParseAll("{" + each.object + "}")

@@ -20,6 +20,9 @@ func (r *Record) SharedWith() []string { return r.stored.SharedWith }
 // Adding returns where an update of the bundle may have created objects that state lacks.
 func (r *Record) Adding() []string { return r.stored.Adding }
 
+// Progress returns how far an install or a destroy of the bundle has come, if the object tells of one.
+func (r *Record) Progress() claims.Progress { return r.stored.Progress }
+
 // FoundThere reports whether the bundle adopted the object.
 func (r *Record) FoundThere() bool { return r.stored.FoundThere }
 
@@ -38,11 +41,17 @@ func (r *Record) TakenOver() *string {
 }
 
 // Remarked follows a write that changed only the marks, so that the next refresh need not compare the object.
-func (r *Record) Remarked(change engine.Remarked) {
+func (r *Record) Remarked(holder string, change engine.Remarked) {
 	if change.After != nil && r.hasSeen(change.Before) {
 		r.stored.Seen = change.After.ResourceVersion()
 	}
-	r.stored.Adding = nil
+	r.NoteUnfinished(holder, claims.Of(change.After))
+}
+
+// NoteUnfinished remembers what the marks tell of a bundle's runs that have not ended.
+func (r *Record) NoteUnfinished(holder string, marks claims.Claims) {
+	r.stored.Adding = marks.AddedBy(holder)
+	r.stored.Progress = marks.ProgressOf(holder)
 }
 
 func (r *Record) noteClaims(b Body, live object.Object) {
@@ -56,7 +65,7 @@ func (r *Record) noteClaims(b Body, live object.Object) {
 	if r.stored.Shared {
 		r.stored.SharedWith = others
 	}
-	r.stored.Adding = marks.AddedBy(holder)
+	r.NoteUnfinished(holder, marks)
 	r.stored.FoundThere = found.Adopted(holder)
 	r.stored.KeptByPolicy = claims.KeptByPolicy(live)
 	r.stored.KeptBySyncOption = claims.KeptBySyncOption(live)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
@@ -86,6 +87,8 @@ type Stored struct {
 	KeptBySyncOption bool `json:"kept_by_sync_option,omitempty"`
 	// Adding is what the object tells of an update of the bundle that has not succeeded.
 	Adding []string `json:"adding,omitempty"`
+	// Progress is what it tells of an install or a destroy.
+	Progress claims.Progress `json:"progress,omitempty"`
 	// TakenOver is that mark as of the last apply, or else as first seen.
 	TakenOver string `json:"taken_over,omitempty"`
 
@@ -184,6 +187,9 @@ func (r *Record) ForceNextRefresh() { r.stored.Seen = "" }
 
 // StartWait notes that the object is not known to be ready, until FinishWait.
 func (r *Record) StartWait() { r.stored.Pending = true }
+
+// Waiting reports whether the last apply ended before the object was seen to be ready.
+func (r *Record) Waiting() bool { return r.stored.Pending }
 
 // FinishWait notes that the object has become ready.
 func (r *Record) FinishWait() { r.stored.Pending = false }
