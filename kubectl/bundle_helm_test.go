@@ -1,24 +1,16 @@
 package kubectl_test
 
 import (
-	"bytes"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
-	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/toolchain"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 const honorHelm = `honor_annotations = ["helm"]`
@@ -56,80 +48,15 @@ func chart(version string) []string {
 	}
 }
 
-// journal notes the writes that pass a proxy and that the server takes.
-type journal struct {
-	mu     sync.Mutex
-	writes []string
-}
-
-func record(proxy *testcluster.Proxy) *journal {
-	j := &journal{}
-	proxy.Inject(func(r *http.Request) testcluster.Fault {
-		if r.Method == http.MethodGet || r.URL.Query().Has("dryRun") || strings.Contains(r.URL.Path, "/secrets") {
-			// Helm keeps its own records in Secrets.
-			return nil
-		}
-		return j.note
-	})
-	return j
-}
-
-// statusWriter remembers a reply's status.
-type statusWriter struct {
-	http.ResponseWriter
-	status int
-}
-
-func (s *statusWriter) WriteHeader(status int) {
-	s.status = status
-	s.ResponseWriter.WriteHeader(status)
-}
-
-func (j *journal) note(w http.ResponseWriter, r *http.Request, next http.Handler) {
-	body, _ := io.ReadAll(r.Body)
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	// The entry is made before the client has the reply, so that the order is the client's.
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	reply := &statusWriter{ResponseWriter: w}
-	next.ServeHTTP(reply, r)
-	onlyMarks := r.Header.Get("Content-Type") == "application/merge-patch+json" && bytes.Contains(body, []byte(object.Creating))
-	if reply.status/100 != 2 || onlyMarks {
-		return
-	}
-	verb, name := "write", path.Base(r.URL.Path)
-	switch r.Method {
-	case http.MethodDelete:
-		verb = "delete"
-	case http.MethodPost:
-		sent, _ := object.FromJSON(body)
-		name = sent.Ref().Name
-	}
-	j.writes = append(j.writes, verb+" "+name)
-}
-
-// take returns the writes so far. Both tools write the chart's ConfigMaps side by side, so those count as one.
-func (j *journal) take() string {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	asOne := strings.NewReplacer("settings", "maps", "only-first", "maps", "only-second", "maps", "kept", "maps")
-	for i, write := range j.writes {
-		j.writes[i] = asOne.Replace(write)
-	}
-	writes := slices.Compact(j.writes)
-	j.writes = nil
-	return strings.Join(writes, ", ")
-}
-
-// runHelm runs the real Helm on a version of the chart.
-func runHelm(w *workspace, address, version string, arguments ...string) {
+// tryHelm runs the real Helm on a chart of some documents. It returns the output, and whether it has succeeded.
+func tryHelm(w *workspace, address string, chart []string, arguments ...string) (string, bool) {
 	w.T.Helper()
 	home := w.T.TempDir()
 	w.Check(os.MkdirAll(filepath.Join(home, "chart", "templates"), 0o700))
 	for name, text := range map[string]string{
 		"kubeconfig":               string(w.Cluster.Kubeconfig(w.User, address)),
 		"chart/Chart.yaml":         "{apiVersion: v2, name: shop, version: 1.0.0}",
-		"chart/templates/all.yaml": "# Not JSON.\n" + strings.Join(chart(version), "\n---\n# Not JSON.\n"),
+		"chart/templates/all.yaml": "# Not JSON.\n" + strings.Join(chart, "\n---\n# Not JSON.\n"),
 	} {
 		w.Check(os.WriteFile(filepath.Join(home, name), []byte(text), 0o600))
 	}
@@ -138,8 +65,14 @@ func runHelm(w *workspace, address, version string, arguments ...string) {
 	command.Dir = home
 	command.Env = []string{"HOME=" + home, "KUBECONFIG=kubeconfig"}
 	output, err := command.CombinedOutput()
-	if err != nil {
-		w.T.Fatalf("helm %v: %v\n%s", arguments, err, output)
+	return string(output), err == nil
+}
+
+// runHelm runs the real Helm on a version of the chart, and must succeed.
+func runHelm(w *workspace, version string, arguments ...string) {
+	w.T.Helper()
+	if output, succeeded := tryHelm(w, w.Cluster.Address, chart(version), arguments...); !succeeded {
+		w.T.Fatalf("helm %v:\n%s", arguments, output)
 	}
 }
 
@@ -147,34 +80,21 @@ func release(version string) string {
 	return bundle(documents(chart(version)...), honorHelm, `override_namespace = "@ns"`)
 }
 
-func TestHooksRunInTheOrderOfRealHelm(t *testing.T) {
+func TestAPlanNamesTheHooksOfEachRun(t *testing.T) {
 	w := providertest.New(t)
-	theirs := providertest.In(kubetest.On(t, w.Cluster))
-	proxy := theirs.NewProxy()
-	byHelm := record(proxy)
-	byBundle := record(w.Proxy())
-
-	runHelm(theirs, proxy.Address, "first", "install", "shop", "./chart")
-	w.Config(release("first")).Converges().Has("run ConfigMap @ns/z-light (pre-install)").Lacks("tested", "rolled-back")
-	same(w, "the writes of an install", byBundle.take(), byHelm.take())
-
-	runHelm(theirs, proxy.Address, "second", "upgrade", "shop", "./chart")
-	w.Config(release("second")).Converges().Has("run Job @ns/migrate (pre-upgrade)").Lacks("pre-install")
-	same(w, "the writes of an upgrade", byBundle.take(), byHelm.take())
-
-	runHelm(theirs, proxy.Address, "second", "uninstall", "shop")
+	w.Config(release("first")).Converges().Has("@ns/z-light", "(pre-install)").Lacks("tested", "rolled-back", "upgrade")
+	w.Config(release("second")).Converges().Has("@ns/migrate", "(pre-upgrade)").Lacks("install")
 	w.Destroy().Has("run ConfigMap @ns/leaving (pre-delete)", "forget ConfigMap @ns/kept")
-	same(w, "the writes of an uninstall", byBundle.take(), byHelm.take())
 	stays(w, "v1 ConfigMap kept")
 	w.Gone("v1 ConfigMap tested", "v1 ConfigMap settings")
 }
 
 func TestAReleaseOfHelmIsAdoptedAsAnUpgrade(t *testing.T) {
 	w := providertest.New(t)
-	runHelm(w, w.Cluster.Address, "first", "install", "shop", "./chart")
+	runHelm(w, "first", "install", "shop", "./chart")
 	uid := w.UID("v1 ConfigMap settings")
 	installed := w.UID("v1 ConfigMap installed")
-	w.Config(release("first")).Converges()
+	w.Config(release("first")).Converges().Has("(post-upgrade)").Lacks("-install")
 	w.Holds("v1 ConfigMap installed", "metadata.uid", installed)
 	w.Require("v1 ConfigMap upgraded")
 

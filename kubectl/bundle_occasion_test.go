@@ -59,8 +59,8 @@ func TestWhenNothingOfTheReleaseIsThereItIsAnInstall(t *testing.T) {
 
 func TestWhatIsLeftOfAnUninstalledReleaseDoesNotMakeAnUpgrade(t *testing.T) {
 	w := providertest.New(t)
-	runHelm(w, w.Cluster.Address, "first", "install", "shop", "./chart")
-	runHelm(w, w.Cluster.Address, "first", "uninstall", "shop")
+	runHelm(w, "first", "install", "shop", "./chart")
+	runHelm(w, "first", "uninstall", "shop")
 	w.Delete("v1 ConfigMap installed")
 	w.Config(release("first")).Converges().Has("(post-install)").Lacks("upgrade")
 	w.Require("v1 ConfigMap installed")
