@@ -203,7 +203,7 @@ func (r *Record) deleteHooks(ctx context.Context, stored Spec) (schedule, error)
 func (p *Plan) addHooks(sorted schedule, remark string, phases ...phase) {
 	for _, moment := range phases {
 		for _, each := range sorted.at(moment) {
-			p.add(Entry{Action: Run, Ref: each.Ref(), Reason: string(moment) + remark})
+			p.add(Entry{Action: Run, Ref: each.Ref(), Reason: string(moment) + remark, Step: string(moment)})
 		}
 	}
 }

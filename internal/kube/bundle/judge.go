@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 )
 
@@ -16,9 +17,10 @@ func judge(ctx context.Context, cluster track.Cluster, m *member, d Document, ne
 		if err := track.CheckBody(desired); err != nil {
 			return track.Verdict{}, err
 		}
-	}
-	if m == nil {
-		return track.Verdict{Action: track.Update}, nil
+		if m == nil {
+			body := next.body(d.Ref(), d.digest, false)
+			return track.Verdict{Action: track.Update, Edits: body.Tell(fields.Privileges(desired), nil, desired)}, nil
+		}
 	}
 	if m.record.Expired() && m.digest == d.digest {
 		return track.Verdict{Action: track.Keep}, nil
@@ -38,10 +40,11 @@ func judge(ctx context.Context, cluster track.Cluster, m *member, d Document, ne
 }
 
 func (p *Plan) addWrite(m *member, d Document, verdict track.Verdict) {
-	entry := Entry{Action: Change, Ref: d.Ref(), Details: verdict.Lines}
+	entry := Entry{Action: Change, Ref: d.Ref(), Edits: verdict.Edits, Details: verdict.Notes, Security: verdict.SecurityDrift}
 	switch {
 	case m == nil:
 		entry.Action = Add
+		entry.Security = fields.IsRBAC(d.Ref())
 		p.Adds = append(p.Adds, d.Ref())
 	case verdict.Replaces:
 		entry.Action = Replace
@@ -50,7 +53,7 @@ func (p *Plan) addWrite(m *member, d Document, verdict track.Verdict) {
 	case m.digest == d.digest:
 		entry.Action = Repair
 	}
-	if verdict.Pending && len(verdict.Lines) == 0 {
+	if verdict.Pending && len(verdict.Edits)+len(verdict.Notes) == 0 {
 		entry.Details = []string{"The last apply ended before this object was seen to be ready."}
 	}
 	p.add(entry)

@@ -83,6 +83,7 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 	if sorted.release != r.released {
 		err = plan.planHooks(ctx, sorted, r.creating || prior.Unfinished || r.uninstalled)
 	}
+	plan.describeHooks(next, prior)
 	return plan, err
 }
 

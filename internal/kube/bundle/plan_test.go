@@ -45,7 +45,7 @@ func TestAPlanIsRenderedFromItsEntries(t *testing.T) {
 	plan.add(Entry{Action: Delete, Ref: object.Ref{APIVersion: "v1", Kind: "Namespace", Namespace: "override", Name: "shop"}})
 	plan.admitContents()
 	want := []string{
-		"change ConfigMap shop/a", "    add ConfigMap b", "delete ConfigMap shop/b (it goes with Namespace shop)", "delete Namespace shop",
+		"delete ConfigMap shop/b (it goes with Namespace shop)", "delete Namespace shop", "change ConfigMap shop/a", "    add ConfigMap b",
 		"Total: 1 to change, 2 to delete.",
 	}
 	if got := plan.Lines(); !slices.Equal(got, want) {

@@ -1,10 +1,8 @@
 package bundle
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -29,8 +27,13 @@ type Entry struct {
 	Action Action
 	Ref    object.Ref
 	Reason string
-	// Details are its changed paths.
+	// Step names its place in the schedule, such as "pre-upgrade" or "wave -1". It is empty without hooks and waves.
+	Step string
+	// Edits are its changed paths, and Details the lines that follow them.
+	Edits   []describe.Edit
 	Details []string
+	// Security says that RBAC or pod security changes in a way that no edit tells: by a new object, or a repair.
+	Security bool
 
 	// plural is that of a custom resource, if it is known.
 	plural string
@@ -39,32 +42,6 @@ type Entry struct {
 func (p *Plan) add(entry Entry) {
 	entry.Ref = p.scoped(entry.Ref)
 	p.Entries = append(p.Entries, entry)
-}
-
-// Lines renders a plan, and ends with the number of objects for each action.
-func (p *Plan) Lines() []string {
-	var lines, totals []string
-	counts := map[Action]int{}
-	for _, entry := range p.Entries {
-		counts[entry.Action]++
-		line := string(entry.Action) + " " + entry.Ref.String()
-		if entry.Reason != "" {
-			line += " (" + entry.Reason + ")"
-		}
-		lines = append(lines, line)
-		for _, detail := range entry.Details {
-			lines = append(lines, "    "+detail)
-		}
-	}
-	for _, action := range []Action{Add, ChangeOrReplace, Change, Replace, Repair, Prune, Delete, Forget, Run} {
-		if counts[action] > 0 {
-			totals = append(totals, fmt.Sprintf("%d to %s", counts[action], action))
-		}
-	}
-	if len(totals) == 0 {
-		return nil
-	}
-	return append(lines, "Total: "+strings.Join(totals, ", ")+".")
 }
 
 // clusterScoped returns the custom kinds that the documents define, or the record knows, as cluster-scoped.

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// MaxLines is the most changes that a plan lists for one object.
+	// MaxLines is the most changes that a plan lists for one object, beside those of RBAC and pod security.
 	MaxLines = 40
 	// MaxValue is the most characters shown of one value.
 	MaxValue = 120
@@ -23,18 +23,61 @@ const (
 	lead = 30
 )
 
-// Lines describes changes, one to a line. A long text takes several.
-func Lines(changes []fields.Change) []string {
-	var all []string
-	for _, change := range changes[:min(len(changes), MaxLines)] {
+// Edit is one change in words.
+type Edit struct {
+	// Text has several lines for a long text.
+	Text string
+	// Security says that it is a change of RBAC or pod security.
+	Security bool
+	// Comparable says that the same text in another object tells of the same change. A masked value or a count does not.
+	Comparable bool
+	// Marking says that only a label or an annotation of the object itself changes.
+	Marking bool
+}
+
+var markings = object.NewPatterns("metadata.labels", "metadata.annotations")
+
+// Tell words the changes that Listed keeps, and counts the rest.
+func Tell(changes []fields.Change) []Edit {
+	var edits []Edit
+	listed := Listed(changes)
+	for _, change := range listed {
 		// Terraform would normalise the text, and then find it changed at apply.
-		all = append(all, strings.Split(norm.NFC.String(line(change)+remark(change)), "\n")...)
+		text := norm.NFC.String(line(change) + remark(change))
+		edits = append(edits, Edit{
+			Text:     text,
+			Security: change.Security,
+			// This goes by what is printed, so it tells nothing of a masked value.
+			Comparable: len(change.Path) > 0 && !strings.Contains(text, notice.Hidden),
+			Marking:    markings.Cover(change.Path),
+		})
 	}
-	if rest := len(changes) - MaxLines; rest > 0 {
-		all = append(all, fmt.Sprintf("and %d more paths", rest))
+	if rest := len(changes) - len(listed); rest > 0 {
+		edits = append(edits, Edit{Text: morePaths(rest)})
+	}
+	return edits
+}
+
+// Listed returns all changes of RBAC and pod security, and then at most MaxLines others.
+func Listed(changes []fields.Change) []fields.Change {
+	security := fields.Where(changes, func(change fields.Change) bool { return change.Security })
+	others := fields.Where(changes, func(change fields.Change) bool { return !change.Security })
+	return append(security, others[:min(len(others), MaxLines)]...)
+}
+
+// Lines describes changes, one to a line. A long text takes several.
+func Lines(changes []fields.Change) []string { return LinesOf(Tell(changes)) }
+
+// LinesOf returns the lines of some edits.
+func LinesOf(edits []Edit) []string {
+	var all []string
+	for _, edit := range edits {
+		all = append(all, strings.Split(edit.Text, "\n")...)
 	}
 	return all
 }
+
+func morePaths(count int) string { return fmt.Sprintf("and %d more paths", count) }
 
 func line(change fields.Change) string {
 	shown := change.Shown
@@ -42,7 +85,7 @@ func line(change fields.Change) string {
 	switch {
 	case change.Words != "" && !isHidden:
 		return change.Words + retyping(change)
-	case shown != nil && isLongText(change) && !isHidden:
+	case shown != nil && isLongText(change) && !isHidden && !change.Security:
 		return textEdit(change)
 	}
 	return change.Path.String() + ": " + Values(change)
@@ -51,6 +94,8 @@ func line(change fields.Change) string {
 // Values describes a change without its path.
 func Values(change fields.Change) string {
 	switch {
+	case change.Shown != nil && change.Security:
+		return string(show(change.Shown.Old)) + " -> " + string(show(change.Shown.New))
 	case change.Shown != nil:
 		old, current := show(change.Shown.Old), show(change.Shown.New)
 		from := excerptStart(old, current)
@@ -75,13 +120,16 @@ func remark(change fields.Change) string {
 	return ""
 }
 
-// Paths lists the paths of some changes, and counts those beyond MaxLines.
+// Paths lists the paths of the changes that Listed keeps, and counts the rest.
 func Paths(changes []fields.Change) []string {
-	paths := make([]string, len(changes))
-	for i, change := range changes {
-		paths[i] = change.Path.String()
+	paths := []string{}
+	for _, change := range Listed(changes) {
+		paths = append(paths, change.Path.String())
 	}
-	return AtMost(paths)
+	if rest := len(changes) - len(paths); rest > 0 {
+		paths = append(paths, morePaths(rest))
+	}
+	return paths
 }
 
 // AtMost cuts a list of paths at MaxLines, and counts the rest.
@@ -89,7 +137,7 @@ func AtMost(paths []string) []string {
 	if len(paths) <= MaxLines {
 		return paths
 	}
-	return append(slices.Clip(paths[:MaxLines]), fmt.Sprintf("and %d more paths", len(paths)-MaxLines))
+	return append(slices.Clip(paths[:MaxLines]), morePaths(len(paths)-MaxLines))
 }
 
 // unescape undoes encoding/json's escapes for HTML. The first pair steps over an escaped backslash.
@@ -138,7 +186,7 @@ func Tree(changes []fields.Change, leaf func(fields.Change) string) string {
 		return ""
 	}
 	tree := object.Object{}
-	for _, change := range slices.Backward(changes[:min(len(changes), MaxLines)]) {
+	for _, change := range slices.Backward(Listed(changes)) {
 		keys := make([]string, len(change.Path))
 		for i, step := range change.Path {
 			keys[i] = step.Key

@@ -33,6 +33,8 @@ type Change struct {
 	Owner Owner
 	// Shown is nil until Mask.Show has said what may be printed.
 	Shown *Shown
+	// Security, which Mask.Show sets too, says that it is a change of RBAC or pod security.
+	Security bool
 	// Words, if set, tell the change in place of its path. They hold only names and counts.
 	Words string
 

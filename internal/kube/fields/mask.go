@@ -1,6 +1,7 @@
 package fields
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -173,7 +174,13 @@ func (m Mask) Following(o, other object.Object) Mask {
 }
 
 // Show says what may be printed of the changes from one object to another. A value that either hides is hidden anywhere.
+// It also marks the changes of RBAC and pod security, which are printed whole.
 func (m Mask) Show(changes []Change, old, current object.Object) []Change {
+	changes = slices.Clone(changes)
+	ref := cmp.Or(current.Ref(), old.Ref())
+	for i, change := range changes {
+		changes[i].Security = affectsSecurity(ref, change)
+	}
 	if m.PathsOnly || len(changes) == 0 {
 		return changes
 	}
@@ -183,7 +190,6 @@ func (m Mask) Show(changes []Change, old, current object.Object) []Change {
 		hidden = append(hidden, m.Known())
 	}
 	old, current = redacted(old, oldSpots), redacted(current, spots)
-	changes = slices.Clone(changes)
 	for i, change := range changes {
 		shown := Shown{Old: shownAt(old, change.OldPath, change.Old), New: shownAt(current, change.Path, change.New)}
 		if change.Old != nil && change.New != nil && (shown.Old == notice.Hidden || shown.New == notice.Hidden) {

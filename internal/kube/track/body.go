@@ -54,10 +54,15 @@ func (b Body) pair(eng *engine.Engine, last, desired, live object.Object) *field
 
 // Describe words the changes from one object to the body.
 func (b Body) Describe(changes []fields.Change, old, desired object.Object) []string {
+	return describe.LinesOf(b.Tell(changes, old, desired))
+}
+
+// Tell is Describe, with each change apart.
+func (b Body) Tell(changes []fields.Change, old, desired object.Object) []describe.Edit {
 	if b.Confidential || len(changes) == 0 {
 		return nil
 	}
-	return describe.Lines(b.Mask.Show(changes, old, desired.Sendable()))
+	return describe.Tell(b.Mask.Show(changes, old, desired.Sendable()))
 }
 
 // Adoption returns what the first apply of a body changes in an object that is there already.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
@@ -43,8 +44,11 @@ type Verdict struct {
 	Action Action
 	// Summary explains an Update or a Store. It is empty where it cannot be known until apply.
 	Summary string
-	// Lines are the changed paths.
-	Lines []string
+	// Edits are the changed paths. Notes are the lines that follow them, such as those of drift.
+	Edits []describe.Edit
+	Notes []string
+	// SecurityDrift says that the update repairs RBAC or pod security.
+	SecurityDrift bool
 	// Pending says that the last apply did not finish its wait.
 	Pending bool
 	// Replaces says that an Update makes the object anew, and MayReplace that only its apply can tell.
@@ -81,12 +85,14 @@ func (r *Record) Plan(ctx context.Context, cluster Cluster, p Proposal) (Verdict
 		r.stored.Planned = Replace
 	}
 	return Verdict{
-		Action:     action,
-		Summary:    r.summary(ctx, found, p.New.Ref, action),
-		Lines:      found.lines,
-		Pending:    r.stored.Pending,
-		Replaces:   found.replacement == replaced,
-		MayReplace: p.ReplacesItself && found.replacement == perhapsReplaced,
+		Action:        action,
+		Summary:       r.summary(ctx, found, p.New.Ref, action),
+		Edits:         found.edits,
+		Notes:         found.notes,
+		Pending:       r.stored.Pending,
+		SecurityDrift: r.stored.SecurityDrift,
+		Replaces:      found.replacement == replaced,
+		MayReplace:    p.ReplacesItself && found.replacement == perhapsReplaced,
 	}, nil
 }
 
@@ -159,7 +165,7 @@ func (r *Record) locate(ctx context.Context, cluster Cluster, ref object.Ref) (o
 // summary words an Update or a Store. What was read from the cluster may differ when the change
 // is planned again at apply, so that goes into a warning instead.
 func (r *Record) summary(ctx context.Context, found findings, ref object.Ref, action Action) string {
-	lines := found.lines
+	lines := slices.Concat(describe.LinesOf(found.edits), found.notes)
 	if found.fromCluster {
 		warnOfLiveChanges(ctx, ref, lines)
 		return ""

@@ -61,6 +61,8 @@ type Stored struct {
 	Drift []string `json:"drift,omitempty"`
 	// DriftMask is the digest of the mask under which Drift was worded.
 	DriftMask string `json:"drift_mask,omitempty"`
+	// SecurityDrift says that some of Drift is in RBAC or pod security.
+	SecurityDrift bool `json:"security_drift,omitempty"`
 	// Drifted lists the paths of all drift.
 	Drifted []string `json:"drifted,omitempty"`
 	// Shown is a digest of all drift, so that an apply can tell whether more has come since the plan.

@@ -3,6 +3,7 @@ package track
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
@@ -168,7 +169,8 @@ func (r *Record) compare(ctx context.Context, eng *engine.Engine, b Body, desire
 func (r *Record) noteDrift(b Body, changes []fields.Change) {
 	r.stored.Unchecked = false
 	r.stored.Drift = describe.Lines(changes)
-	r.stored.Drifted = describe.Paths(changes[:min(len(changes), describe.MaxLines)])
+	r.stored.Drifted = describe.Paths(describe.Listed(changes))
+	r.stored.SecurityDrift = slices.ContainsFunc(changes, func(change fields.Change) bool { return change.Security })
 	r.stored.DriftMask = ""
 	r.stored.Shown = ""
 	if len(changes) > 0 {
@@ -186,7 +188,7 @@ func (r *Record) recordedDrift(b Body) []string {
 	for _, path := range r.stored.Drifted {
 		lines = append(lines, path+": changed")
 	}
-	if len(lines) == describe.MaxLines {
+	if len(lines) >= describe.MaxLines {
 		lines = append(lines, "and perhaps more paths")
 	}
 	return lines

@@ -18,7 +18,9 @@ type findings struct {
 	// old is the last body, or the live object. It is nil if neither is at hand.
 	old     object.Object
 	differs bool
-	lines   []string
+	edits   []describe.Edit
+	// notes follow the edits: what else the apply does, and the recorded drift.
+	notes []string
 	// fromCluster says that the old side was read just now.
 	fromCluster bool
 	// noBody says that the configuration is only a stub.
@@ -72,14 +74,14 @@ func (r *Record) findChanges(ctx context.Context, cluster Cluster, p Proposal, d
 		old = old.Sendable()
 		changes := Adoption(desired, old, p.New.Ignore)
 		found.differs = len(changes) > 0
-		found.lines = p.New.Describe(changes, old, desired)
+		found.edits = p.New.Tell(changes, old, desired)
 	} else if p.Old.Digest != p.New.Digest {
 		before, after := old.Sendable(), desired.Sendable()
 		found.differs = !object.Equal(object.WithoutNulls(map[string]any(before)), object.WithoutNulls(map[string]any(after)))
-		found.lines = p.New.Describe(describe.Edits(before, after), before, after)
+		found.edits = p.New.Tell(describe.Edits(before, after), before, after)
 	}
 	if r.stored.Unclaimed {
-		found.lines = append(found.lines, "The object gets this resource's mark, so that no other resource deletes it.")
+		found.notes = append(found.notes, "The object gets this resource's mark, so that no other resource deletes it.")
 	}
 	if len(r.stored.Drift) > 0 {
 		heading := "Changed outside Terraform (live -> configured):"
@@ -87,7 +89,7 @@ func (r *Record) findChanges(ctx context.Context, cluster Cluster, p Proposal, d
 			// The refresh knew only the old body, whose values the edit may change again.
 			heading = "Changed outside Terraform (live -> last applied):"
 		}
-		found.lines = slices.Concat(found.lines, []string{heading}, r.recordedDrift(p.New))
+		found.notes = slices.Concat(found.notes, []string{heading}, r.recordedDrift(p.New))
 	}
 	return found, r.warnOfUnignored(ctx, cluster, p, desired)
 }
@@ -142,7 +144,7 @@ func (r *Record) findInCluster(ctx context.Context, cluster Cluster, p Proposal,
 		changes = r.drifts(ctx, eng, b, desired, live, Judge{})
 	}
 	found.differs = found.differs || len(changes) > 0
-	found.lines = b.Describe(changes, found.old, desired)
+	found.edits = b.Tell(changes, found.old, desired)
 	return found, nil
 }
 
