@@ -66,23 +66,33 @@ func ruleBlock() schema.Block {
 }
 
 // rules describes the rule blocks to package bundle. It returns none while one is unknown as a whole.
-func (m bundleModel) rules(ctx context.Context) ([]bundle.Rule, error) {
+func (m bundleModel) rules(ctx context.Context) (bundle.Rules, error) {
 	var blocks []ruleModel
 	if len(m.Rules.Elements()) > 0 {
 		_ = m.Rules.ElementsAs(ctx, &blocks, false) // A plan with an unknown rule stops short of using them.
 	}
+	size := 0
+	for _, block := range blocks {
+		size += len(block.Patch.ValueString())
+	}
+	if size > object.MaxPatches {
+		return bundle.Rules{}, explain.Problemf("Invalid rule", "The patches of this bundle's rules are %s together, and the limit is %s. "+
+			"Put large values into the documents themselves", object.Mebibytes(size), object.Mebibytes(object.MaxPatches))
+	}
+	// The patches share one limit on what their aliases expand to.
+	var patches yaml.Body
 	rules := make([]bundle.Rule, len(blocks))
 	for i, block := range blocks {
-		rule, err := block.rule()
+		rule, err := block.rule(&patches)
 		if err != nil {
-			return nil, explain.Problemf("Invalid rule", "In rule %d, %v", i+1, err)
+			return bundle.Rules{}, explain.Problemf("Invalid rule", "In rule %d, %v", i+1, err)
 		}
 		rules[i] = rule
 	}
-	return rules, nil
+	return bundle.NewRules(rules), nil
 }
 
-func (m ruleModel) rule() (bundle.Rule, error) {
+func (m ruleModel) rule(patches *yaml.Body) (bundle.Rule, error) {
 	rule := bundle.Rule{
 		Selector: bundle.Selector{
 			APIVersion: m.APIVersion.ValueString(),
@@ -104,7 +114,7 @@ func (m ruleModel) rule() (bundle.Rule, error) {
 	if err != nil {
 		return rule, fmt.Errorf("label_selector: %w. Write it as for kubectl --selector", err)
 	}
-	rule.Patch, err = parsePatch(m.Patch.ValueString())
+	rule.Patch, err = parsePatch(patches, m.Patch.ValueString())
 	if err != nil {
 		return rule, fmt.Errorf("patch: %w", err)
 	}
@@ -112,8 +122,8 @@ func (m ruleModel) rule() (bundle.Rule, error) {
 }
 
 // parsePatch returns nil for a text that holds nothing.
-func parsePatch(text string) (object.Object, error) {
-	documents, err := yaml.Split(text)
+func parsePatch(patches *yaml.Body, text string) (object.Object, error) {
+	documents, err := patches.Split(text)
 	if err != nil || len(documents) == 0 {
 		return nil, err
 	}

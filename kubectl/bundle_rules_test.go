@@ -81,3 +81,18 @@ func TestABundlesDriftNamesObjectsUntilTheyAreRepaired(t *testing.T) {
 	w.Refresh()
 	same(w, "drift", w.Attribute(theBundle, "drift"), "null")
 }
+
+func TestPatchesShareTheirLimits(t *testing.T) {
+	aliases := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	for i := 1; i < 5; i++ {
+		aliases += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+	}
+	w := providertest.New(t)
+	for want, patch := range map[string]string{
+		"in all documents together":         aliases,
+		"together, and the limit is 16 MiB": "data: {a: " + strings.Repeat("x", 1<<20) + "}\n",
+	} {
+		rules := strings.Repeat("rule {\nname = \"none\"\npatch = <<EOT\n"+patch+"EOT\n}\n", 17)
+		w.Config(bundle(configMap("x", "{}"), rules)).TryPlan().Failed().Has("Invalid rule", want)
+	}
+}

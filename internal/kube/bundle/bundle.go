@@ -48,7 +48,7 @@ type Spec struct {
 	// Honor names the tools whose annotations are followed: "helm" and "argocd".
 	Honor []string
 	// Rules change the settings for some objects. Read an object's settings with settingsFor.
-	Rules []Rule
+	Rules Rules
 
 	// ApplyOnly never deletes.
 	ApplyOnly bool

@@ -190,7 +190,7 @@ func TestAHookShowsItsEditsOnceUnderItsOldMasks(t *testing.T) {
 	current := strings.ReplaceAll(strings.Join(append(old, fmt.Sprintf(role, "new")), "\n---\n"), "OLD", "NEW")
 	prior := Spec{
 		Documents: func() (Documents, error) { return documentsOf(t, old...), nil },
-		Rules:     []Rule{{Selector: Selector{Name: "seed"}, Sensitive: object.NewPatterns("data")}},
+		Rules:     NewRules([]Rule{{Selector: Selector{Name: "seed"}, Sensitive: object.NewPatterns("data")}}),
 	}
 	next := Spec{Documents: func() (Documents, error) { return documentsOf(t, current), nil }}
 	clusterRole := func(name string) object.Ref {

@@ -23,26 +23,71 @@ var (
 )
 
 // Patched returns the documents with the rules' patches merged in, in order. The originals stay as they are.
-func (d Documents) Patched(rules []Rule) (Documents, error) {
-	all := maps.Clone(d)
-	for i, rule := range rules {
-		if rule.Patch == nil {
-			continue
-		}
-		for _, key := range slices.Sorted(maps.Keys(all)) {
-			document := all[key]
-			if !rule.Selector.matches(document.Ref(), document.labels()) {
-				continue
-			}
-			merged, err := merge(document.Decode(), rule.Patch)
-			if err != nil {
-				return nil, fmt.Errorf("the patch of rule %d cannot be merged into %s: %w", i+1, document.Ref(), err)
-			}
-			document.unpatchedLabels = document.labels()
-			all[key] = document.holding(merged)
+func (d Documents) Patched(rules Rules) (Documents, error) {
+	keys := slices.Sorted(maps.Keys(d))
+	err := d.checkPatchedSize(keys, rules)
+	if err != nil {
+		return nil, err
+	}
+	all := make(Documents, len(d))
+	for _, key := range keys {
+		all[key], err = d[key].patched(rules)
+		if err != nil {
+			return nil, err
 		}
 	}
 	return all, nil
+}
+
+func (d Document) patched(rules Rules) (Document, error) {
+	var merged object.Object
+	has := d.labels()
+	for i, rule := range rules.matching(d.Ref(), has) {
+		if rule.Patch == nil {
+			continue
+		}
+		if merged == nil {
+			merged = d.Decode()
+		}
+		var err error
+		merged, err = merge(merged, rule.Patch)
+		if err != nil {
+			return d, fmt.Errorf("the patch of rule %d cannot be merged into %s: %w", i+1, d.Ref(), err)
+		}
+	}
+	if merged == nil {
+		return d, nil
+	}
+	d.unpatchedLabels = has
+	return d.holding(merged), nil
+}
+
+// checkPatchedSize refuses too much work before any is done. It takes each patch to add its whole size.
+func (d Documents) checkPatchedSize(keys []string, rules Rules) error {
+	var total, merging int
+	for _, key := range keys {
+		total += len(d[key].data)
+	}
+	for _, key := range keys {
+		size := len(d[key].data)
+		for i, rule := range rules.matching(d[key].Ref(), d[key].labels()) {
+			if rule.Patch == nil {
+				continue
+			}
+			size += rules.patchSizes[i]
+			total += rules.patchSizes[i]
+			merging += size
+			if total > object.MaxBundle {
+				return fmt.Errorf("the documents and their patches come to more than %s, at rule %d for %s. "+
+					"Have the rules select fewer objects, or split the bundle", object.Mebibytes(object.MaxBundle), i+1, d[key].Ref())
+			}
+			if merging > object.MaxMerging {
+				return fmt.Errorf("the patches would be merged into more than %s of documents, at rule %d for %s. "+
+					"Join the patches that go to the same objects, or have the rules select fewer objects", object.Mebibytes(object.MaxMerging), i+1, d[key].Ref())
+			}
+		}
+	}
+	return nil
 }
 
 // merge patches as kubectl does: strategically where the kind says how its lists merge.

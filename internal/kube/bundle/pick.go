@@ -18,7 +18,7 @@ const maxPicks = 64
 // It is safe for concurrent use.
 type Picker struct {
 	namespace string
-	rules     []Rule
+	rules     Rules
 
 	mu       sync.Mutex
 	unparsed []yaml.Document
@@ -27,7 +27,7 @@ type Picker struct {
 }
 
 // NewPicker takes the arguments of Parse and Patched.
-func NewPicker(text, namespace string, rules []Rule) *Picker {
+func NewPicker(text, namespace string, rules Rules) *Picker {
 	documents, _ := yaml.Split(text) // Then nothing is found, and the whole parse reports why.
 	slices.SortStableFunc(documents, func(a, b yaml.Document) int { return len(a.Text) - len(b.Text) })
 	return &Picker{namespace: namespace, rules: rules, unparsed: documents, parsed: Documents{}}

@@ -10,7 +10,7 @@ import (
 
 func TestAPickParsesOnlyWhatItNeedsAndGoesByTheDigest(t *testing.T) {
 	text := bigcrd.YAML("example.com", "Widget", 0) + "---\n{apiVersion: example.com/v1, kind: Widget, metadata: {name: widget}}"
-	rules := []Rule{{Selector: Selector{Kind: "Widget"}, Patch: object.Object{"spec": map[string]any{"size": int64(2)}}}}
+	rules := NewRules([]Rule{{Selector: Selector{Kind: "Widget"}, Patch: object.Object{"spec": map[string]any{"size": int64(2)}}}})
 	all, err := Parse(text, "shop")
 	if err != nil {
 		t.Fatal(err)

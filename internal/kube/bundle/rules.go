@@ -3,7 +3,6 @@ package bundle
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -36,49 +35,33 @@ type Selector struct {
 	Labels labels.Selector
 }
 
-func (s Selector) matches(ref object.Ref, has labels.Set) bool {
-	return s.matchesRef(ref) && (s.Labels == nil || s.Labels.Matches(has))
-}
-
-func (s Selector) matchesRef(ref object.Ref) bool {
-	fits := func(wanted, found string) bool { return wanted == "" || wanted == found }
-	return fits(s.APIVersion, ref.APIVersion) && fits(s.Kind, ref.Kind) && fits(s.Namespace, ref.Namespace) && fits(s.Name, ref.Name)
-}
-
 // selectsByLabel reports whether an object's settings depend on its labels.
-func (s Spec) selectsByLabel() bool {
-	return slices.ContainsFunc(s.Rules, func(rule Rule) bool { return rule.Selector.Labels != nil })
-}
+func (s Spec) selectsByLabel() bool { return len(s.Rules.withLabels) > 0 }
 
 // warnOfIdleRules names the rules that select no document, and no object that has left the body.
 func (s Spec) warnOfIdleRules(ctx context.Context) {
 	all, _ := s.Documents() // The plan has read them.
-	for i, rule := range s.Rules {
-		if !all.hasMatch(rule.Selector) && !s.keepsLeaving(rule, all) {
+	used := make([]bool, len(s.Rules.all))
+	for _, d := range all {
+		for i := range s.Rules.matching(d.Ref(), d.labels()) {
+			used[i] = true
+		}
+	}
+	for key, m := range s.members {
+		if _, stays := all[key]; stays {
+			continue
+		}
+		// A rule may be there to keep a member whose document has left.
+		for i, rule := range s.Rules.matching(m.ref, m.ruled.Labels) {
+			used[i] = used[i] || rule.ApplyOnly != nil
+		}
+	}
+	for i, rule := range s.Rules.all {
+		if !used[i] {
 			notice.Warn(ctx, fmt.Sprintf("Rule %d of a bundle matches no object", i+1),
 				"No document in yaml_body fits "+rule.Selector.String()+". Check the spelling, or remove the rule.")
 		}
 	}
-}
-
-// keepsLeaving reports whether a rule is there to keep a member whose document has left.
-func (s Spec) keepsLeaving(rule Rule, all Documents) bool {
-	for key, m := range s.members {
-		_, stays := all[key]
-		if !stays && rule.ApplyOnly != nil && rule.Selector.matches(m.ref, m.ruled.Labels) {
-			return true
-		}
-	}
-	return false
-}
-
-func (d Documents) hasMatch(selector Selector) bool {
-	for _, each := range d {
-		if selector.matches(each.Ref(), each.labels()) {
-			return true
-		}
-	}
-	return false
 }
 
 // String spells the selector as a configuration does.

@@ -60,18 +60,16 @@ func (s Spec) labelsAt(ref object.Ref) labels.Set {
 func (s Spec) settingsWith(ref object.Ref, has labels.Set) settings {
 	found := settings{
 		Force:              s.Force,
-		Ignore:             s.Ignore,
+		Ignore:             slices.Clip(s.Ignore),
 		Sensitive:          slices.Concat(s.Sensitive, s.masked[builtin.Key(ref)]),
 		WaitUntilReady:     s.WaitUntilReady,
 		ReplaceOnImmutable: s.ReplaceOnImmutable,
 		ApplyOnly:          s.ApplyOnly,
 	}
-	for _, rule := range s.Rules {
-		switch {
-		case !rule.Selector.matchesRef(ref):
-		case has == nil && rule.Selector.Labels != nil:
+	for _, rule := range s.Rules.mayMatch(ref, has) {
+		if has == nil && rule.Selector.Labels != nil {
 			found.protect(rule)
-		case rule.Selector.matches(ref, has):
+		} else {
 			found.add(rule)
 		}
 	}
@@ -79,8 +77,8 @@ func (s Spec) settingsWith(ref object.Ref, has labels.Set) settings {
 }
 
 func (s *settings) add(rule Rule) {
-	s.Ignore = append(slices.Clip(s.Ignore), rule.Ignore...)
-	s.Sensitive = slices.Concat(s.Sensitive, rule.Sensitive)
+	s.Ignore = append(s.Ignore, rule.Ignore...)
+	s.Sensitive = append(s.Sensitive, rule.Sensitive...)
 	override(&s.Force, rule.Force)
 	override(&s.WaitUntilReady, rule.WaitUntilReady)
 	override(&s.ReplaceOnImmutable, rule.ReplaceOnImmutable)
@@ -89,7 +87,7 @@ func (s *settings) add(rule Rule) {
 
 // protect takes from a rule that may or may not match only what keeps an object from harm.
 func (s *settings) protect(rule Rule) {
-	s.Sensitive = slices.Concat(s.Sensitive, rule.Sensitive)
+	s.Sensitive = append(s.Sensitive, rule.Sensitive...)
 	if rule.ApplyOnly != nil && *rule.ApplyOnly {
 		s.ApplyOnly = true
 	}

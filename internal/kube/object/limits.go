@@ -2,7 +2,7 @@ package object
 
 import "fmt"
 
-// Limits on input. docs/guides/faults.md states them for users.
+// Limits on input. docs/guides/faults.md and reference.md state them for users.
 const (
 	// MaxRequest is the largest request body that the API server reads.
 	MaxRequest = 3 << 20
@@ -10,6 +10,10 @@ const (
 	MaxDocument = 16 << 20
 	// MaxBundle bounds a text of several documents.
 	MaxBundle = 64 << 20
+	// MaxPatches bounds the text of all the patches of a bundle's rules.
+	MaxPatches = 16 << 20
+	// MaxMerging bounds what those patches are merged into: each document counts once for each patch that it gets.
+	MaxMerging = 256 << 20
 	// MaxDepth bounds nesting. The deepest published CRDs reach about 40 levels.
 	MaxDepth = 200
 	// MaxAliasBytes bounds what the aliases of one document may expand to.

@@ -34,6 +34,12 @@ func (p Parsed) visitItem(value any, visit func(Parsed) error) error {
 	if item.Object.String("kind") == "" {
 		return fmt.Errorf("line %d: the item has no kind. Give each item its own apiVersion and kind", p.Line)
 	}
+	// What becomes of an item, such as its text, costs many times its size.
+	if !item.IsList() {
+		if err := item.Object.CheckLimits(); err != nil {
+			return fmt.Errorf("line %d: %w", p.Line, err)
+		}
+	}
 	return item.EachObject(visit)
 }
 

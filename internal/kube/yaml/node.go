@@ -25,6 +25,9 @@ type nodeReader struct {
 	body       *Body
 }
 
+// maxWarnings bounds those of one document. Each item of a List repeats them all.
+const maxWarnings = 20
+
 // nodeCost is what a value takes in memory beyond its text, roughly.
 const nodeCost = 32
 
@@ -100,7 +103,7 @@ func (r *nodeReader) mapping(node *yamlv3.Node, depth int) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		if written[key] && r.openAliases == 0 {
+		if written[key] && r.openAliases == 0 && len(r.warnings) < maxWarnings {
 			warning := fmt.Sprintf("line %d: the key %q is repeated, and its last value is used. Remove one of them", r.line(keyNode), key)
 			r.warnings = append(r.warnings, warning)
 		}

@@ -28,6 +28,8 @@ const (
 	fewValues = 200_000
 	// maxContent leaves room for what YAML spells and JSON does not, such as tags and anchors.
 	maxContent = object.MaxRequest + object.MaxRequest/8
+	// maxValues is as many as the densest single object has. It bounds the parser's memory for a List too.
+	maxValues = 1_750_000
 )
 
 var listKind = regexp.MustCompile(`kind["']?\s*:\s*["']?\w*List\b`)
@@ -42,25 +44,59 @@ func (d Document) checkSize() error {
 	if len(d.Text) <= maxContent {
 		return nil
 	}
-	content, values := measure(d.Text)
-	if values <= fewValues || content <= maxContent*mostObjects(d.Text) {
-		return nil
+	content, values := measure(d.Text), countValues(d.Text)
+	objects := mostObjects(d.Text)
+	switch {
+	case values <= fewValues:
+	case content > maxContent*objects:
+		return d.tooLarge("the document holds", content)
+	case objects > 1 && largestItem(d.Text) > maxContent:
+		return d.tooLarge("an item of the list holds at least", largestItem(d.Text))
+	case values > maxValues:
+		return fmt.Errorf("line %d: the document holds about %d values, and the limit is %d. Split it, or make each item of a List a document of its own",
+			d.Line, values, maxValues)
 	}
-	return fmt.Errorf("line %d: the document holds %s without its blanks and comments, and the API server takes at most %s for an object. "+
-		"Split it into smaller objects", d.Line, object.Mebibytes(content), object.Mebibytes(object.MaxRequest))
+	return nil
 }
 
-// mostObjects returns how many objects a document can hold. Each item of a List has metadata of its own.
+func (d Document) tooLarge(subject string, content int) error {
+	return fmt.Errorf("line %d: %s %s without its blanks and comments, and the API server takes at most %s for an object. "+
+		"Split it into smaller objects", d.Line, subject, object.Mebibytes(content), object.Mebibytes(object.MaxRequest))
+}
+
+// itemMark is in each item of a List, at least once.
+const itemMark = "metadata"
+
+// mostObjects returns how many objects a document can hold.
 func mostObjects(text string) int {
 	if !strings.Contains(text, "List") || !listKind.MatchString(text) {
 		return 1
 	}
-	return max(strings.Count(text, "metadata"), 1)
+	return max(strings.Count(text, itemMark), 1)
 }
 
-// measure estimates a document's size as JSON from below, and roughly counts its values.
+// largestItem estimates the size of a List's largest item from below. What lies between two marks is part of two items at most.
+func largestItem(text string) int {
+	largest := 0
+	for between := range strings.SplitSeq(text, itemMark) {
+		largest = max(largest, measure(between)/2)
+	}
+	return largest
+}
+
+// countValues counts the signs that may start a value. Only the parser can tell those in comments and texts from the others.
+func countValues(text string) int {
+	values := 0
+	for _, sign := range []string{",", ":", "?", "[", "{", "- ", "-\t", "-\n", "-\r"} {
+		values += strings.Count(text, sign)
+	}
+	return values
+}
+
+// measure estimates a document's size as JSON from below.
 // It leaves out whatever may be a comment or the digits of an escape.
-func measure(text string) (content, values int) {
+func measure(text string) int {
+	content := 0
 	afterBlank := true
 	for i := 0; i < len(text); i++ {
 		character := text[i]
@@ -73,15 +109,12 @@ func measure(text string) (content, values int) {
 		case character == '\\':
 			content++
 			i += escapeLength(text[i+1:])
-		case character == ',', character == ':', character == '-', character == '?':
-			content++
-			values++
 		default:
 			content++
 		}
 		afterBlank = isBlank
 	}
-	return content, values
+	return content
 }
 
 // escapeLength returns how many bytes after a backslash belong to its escape.
