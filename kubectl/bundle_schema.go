@@ -57,8 +57,8 @@ func (bundleHandler) Schema() schema.Schema {
 	}
 	attributes["id"] = result("The bundle's ownership mark, which its objects carry in the annotation `" + object.HeldBy + "`.")
 	attributes["status"] = result("`complete`, or after a failed apply `partly created` or `partly updated`.")
-	attributes["planned_changes"] = result("A line for each object that the plan adds, changes, repairs or prunes, with the changed paths. " +
-		"It is null again from the next plan.")
+	attributes["planned_changes"] = result("The objects that the plan adds, changes, repairs or prunes, with the changed paths. " +
+		"Deletes and security changes come first, and a change that many share is shown once. It is null again from the next plan.")
 	attributes["drift"] = result("A line for each object that was changed or deleted outside Terraform, with the changed paths. Null if there is none.")
 	attributes["inventory"] = schema.StringAttribute{
 		Computed: true, Sensitive: true,

@@ -60,9 +60,9 @@ func ListResources(shared *settings.Shared) []func() list.ListResource {
 	return []func() list.ListResource{func() list.ListResource { return manifestList{newBackend(shared)} }}
 }
 
-// Layouts describes the resources that hold bodies.
+// Layouts describes the resources that hold bodies, or whose state needs upgrading.
 func Layouts(shared *settings.Shared, typed lifecycle.TypedKind) map[string]packing.Layout {
-	return map[string]packing.Layout{waitTypeName: packing.HandlesOnly("objects"), typeName: {
+	return map[string]packing.Layout{patchTypeName: patchLayout(), waitTypeName: packing.HandlesOnly("objects"), typeName: {
 		Version: version, Attribute: "manifest", Codec: codec{}, Dynamic: []string{"manifest", "object"},
 		Upgrade: upgrade, Unpack: unpack, Shortcut: shortcut.On(newBackend(shared)),
 		Move: func(x *packing.Exchange, sourceType string, source packing.State) (packing.State, error) {

@@ -98,11 +98,11 @@ func (m model) readiness() (ready.Check, error) {
 		checks, err := fieldChecks(fields)
 		return ready.All(checks...), err
 	}
-	checks, err := criteria(only[types.Bool](m.Wait, "rollout"), only[types.Map](m.Wait, "fields"), only[types.List](m.Wait, "condition"))
-	if only[types.Bool](m.Wait, "ready").ValueBool() {
-		checks = slices.Insert(checks, 0, ready.Current)
+	var block types.Object
+	for _, element := range m.Wait.Elements() {
+		block, _ = element.(types.Object)
 	}
-	return ready.All(checks...), err
+	return waitCheck(block)
 }
 
 // criteria returns a check for each criterion that is set.

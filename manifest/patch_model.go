@@ -35,8 +35,10 @@ type patchModel struct {
 	PublicFields    types.List    `tfsdk:"public_fields"`
 	DestroyBehavior types.String  `tfsdk:"destroy_behavior"`
 	Timeouts        types.Object  `tfsdk:"timeouts"`
+	Wait            types.Object  `tfsdk:"wait"`
 
 	ID            types.String `tfsdk:"id"`
+	Changes       types.String `tfsdk:"planned_changes"`
 	ObjectExists  types.Bool   `tfsdk:"object_exists"`
 	OwnedManifest types.String `tfsdk:"owned_manifest"`
 	// UndoRecord is not in private state, which Terraform withholds from the destroy of a tainted resource.
@@ -127,6 +129,7 @@ func (m patchModel) document(ctx context.Context) (any, error) {
 // observed fills in what is known of the target, which may be nil.
 func (m patchModel) observed(live object.Object, record patch.Record) patchModel {
 	record.Drifted = !record.Holds(live, m.options().Ignore)
+	record.DriftedAt = record.Drift(live, m.options().Ignore)
 	m.UndoRecord = types.StringValue(record.Encode())
 	m.ObjectExists = types.BoolValue(live != nil)
 	m.OwnedManifest = types.StringNull()

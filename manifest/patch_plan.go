@@ -47,7 +47,11 @@ func (patchHandler) Plan(ctx context.Context, call lifecycle.Call, change lifecy
 	plan.ObjectExists = types.BoolValue(true)
 	plan.OwnedManifest = types.StringUnknown()
 	plan.UndoRecord = types.StringUnknown()
+	plan.Changes = types.StringUnknown()
 	planned := lifecycle.Planned[patchModel]{Model: plan}
+	if _, err := waitCheck(plan.Wait); err != nil {
+		return planned, err
+	}
 	if !plan.patchKnown(ctx) {
 		return planned, nil
 	}
@@ -55,6 +59,7 @@ func (patchHandler) Plan(ctx context.Context, call lifecycle.Call, change lifecy
 	if err != nil {
 		return planned, err
 	}
+	planned.Model.Changes = plannedChanges(ctx, change, spec)
 	mask := plan.mask(state)
 	mask.PathsOnly = !tfvalue.Known(ctx, plan.SensitiveFields, plan.PublicFields)
 	showPatch(ctx, call, "Patch of ", spec.Target, mask, func(live object.Object) (patch.Plan, error) {

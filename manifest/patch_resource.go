@@ -17,6 +17,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/patch"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
@@ -72,6 +73,10 @@ func (patchHandler) Apply(ctx context.Context, call lifecycle.Call, change lifec
 	if err != nil {
 		return nil, err
 	}
+	check, err := waitCheck(plan.Wait)
+	if err != nil {
+		return nil, err
+	}
 	eng, err := call.Engine()
 	if err != nil {
 		return nil, err
@@ -79,6 +84,14 @@ func (patchHandler) Apply(ctx context.Context, call lifecycle.Call, change lifec
 	patched, err := amend.Patch(ctx, eng, spec, record, plan.mask(change.State))
 	if err != nil && !patched.Written {
 		return nil, err
+	}
+	if err == nil {
+		_, err = wait.On(eng).For(ctx, patched.Live, check)
+		patched.Record.Pending = err != nil
+		patched.Record.Unfinished = err != nil && record.Unfinished
+	}
+	if plan.Changes.IsUnknown() {
+		plan.Changes = types.StringNull()
 	}
 	// After a failure the record is pending, so the next plan is not empty.
 	return &lifecycle.Result[patchModel]{Model: plan.observed(patched.Live, patched.Record)}, err

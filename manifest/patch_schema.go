@@ -26,7 +26,7 @@ func (patchHandler) Schema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Sets and removes fields of an object that something else owns, and can put them back. " +
 			"It waits for the object and its kind, and never creates or deletes it. An object that was made anew is patched again. " +
-			"A warning in the plan shows each changed field's value now and after.",
+			"`planned_changes` lists what it writes, and a warning in the plan adds the live values.",
 		Attributes: map[string]schema.Attribute{
 			"api_version": required("The target's API version, such as `apps/v1`."),
 			"kind":        required("The target's kind."),
@@ -66,7 +66,7 @@ func (patchHandler) Schema() schema.Schema {
 			},
 			"ignore_fields": paths("Paths in the live object, such as `spec.replicas`, whose changes are not drift. " +
 				"Such a field is written at first, and again when its value in the patch changes."),
-			"sensitive_fields": paths("Paths in the live object whose values are masked in the plan's warning and in messages, " +
+			"sensitive_fields": paths("Paths in the live object whose values are masked in the plan and in messages, " +
 				"such as `spec.template.spec.containers[*].env`. The provider cannot see which values Terraform holds sensitive, so list them here. " +
 				"A Secret's values, passwords, tokens and private keys are masked in any case."),
 			"public_fields": paths(aboutPublicFields),
@@ -81,6 +81,11 @@ func (patchHandler) Schema() schema.Schema {
 			"id": schema.StringAttribute{
 				Computed: true, MarkdownDescription: "`apiVersion=…,kind=…,namespace=…,name=…,fieldManager=…`, which is also the import id.",
 			},
+			"planned_changes": schema.StringAttribute{
+				Computed: true,
+				MarkdownDescription: "A line for each field that the plan sets, removes, repairs or lets go of, with masked values hidden. " +
+					"It is null again from the next plan.",
+			},
 			"object_exists": schema.BoolAttribute{
 				Computed: true, MarkdownDescription: "Whether the target existed at the last refresh. If not, the next apply waits for it and patches it.",
 			},
@@ -93,8 +98,9 @@ func (patchHandler) Schema() schema.Schema {
 			},
 		},
 		Blocks: map[string]schema.Block{
+			"wait": schema.SingleNestedBlock{MarkdownDescription: aboutWait, Attributes: waitBlockAttributes(), Blocks: waitBlockBlocks()},
 			"timeouts": schema.SingleNestedBlock{
-				MarkdownDescription: "Time limits. Those of a create and an update include the wait for the target.",
+				MarkdownDescription: "Time limits. Those of a create and an update include the wait for the target, and the `wait` block.",
 				Attributes:          tfvalue.TimeoutAttributes(),
 			},
 		},

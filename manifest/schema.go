@@ -72,24 +72,7 @@ func (frontEnd) Schema() schema.Schema {
 				},
 			}, nil),
 			"timeouts": one("Time limits.", tfvalue.TimeoutAttributes(), nil),
-			"wait": one("Wait after a create or update until all that is set here holds.", attributes{
-				"ready": schema.BoolAttribute{
-					Optional: true,
-					MarkdownDescription: "Wait until the object is ready by the rules of its kind, as in a bundle: a workload has rolled out, a CRD is established, " +
-						"or a custom resource's `Ready` condition is `True`. A running Job, an unbound claim, a Service without a load balancer " +
-						"and a custom resource without a status count as ready: for those, add `condition` or `fields`.",
-				},
-				"rollout": schema.BoolAttribute{Optional: true, MarkdownDescription: "Wait for a Deployment, DaemonSet or StatefulSet to roll out."},
-				"fields": schema.MapAttribute{
-					Optional: true, ElementType: types.StringType,
-					MarkdownDescription: "Paths, each with an unanchored regular expression that its value must match. `*` matches any value.",
-				},
-			}, map[string]schema.Block{"condition": schema.ListNestedBlock{
-				MarkdownDescription: "A condition to wait for.",
-				NestedObject: schema.NestedBlockObject{Attributes: attributes{
-					"type": optional("The condition's type, such as `Ready`."), "status": optional("The condition's status, such as `True`."),
-				}},
-			}}),
+			"wait":     one(aboutWait, waitBlockAttributes(), waitBlockBlocks()),
 		},
 	}
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
 )
 
-// bundleLine is the expression that docs/guides/plans.md gives for a line of planned_changes.
-const bundleLine = `^(?<verb>[a-z]+(?: or [a-z]+)?) (?<kind>[A-Z][^ ]*) (?<name>[^ ]+)`
+// bundleLine is the expression that docs/guides/plans.md gives for a line of planned_changes, as jq spells it.
+const bundleLine = `^(?<verb>[a-z]+(?: or [a-z]+)?) (?<kind>[A-Z][^ ]*) (?<name>[^ ]+(?: [^ (\\[]+)*)`
 
 func TestAPolicyReadsKindsNamesAndActionsFromAPlan(t *testing.T) {
 	w := acctest.New(t)
@@ -25,6 +25,13 @@ func TestAPolicyReadsKindsNamesAndActionsFromAPlan(t *testing.T) {
 		bundle("all", joined(configMap("edited", "{key: two}"), bigcrd.YAML("@ns.example.com", "Widget", 20_000))),
 		providertest.ClientSide.Resource("x", bigcrd.YAML("@ns.example.com", "Gadget", 20_000)),
 		providertest.Manifest.Resource("x", bigcrd.YAML("@ns.example.com", "Gizmo", 20_000)),
+		`resource "kubernetes_manifest_patch" "x" {
+			api_version = "v1"
+			kind        = "ConfigMap"
+			namespace   = "@ns"
+			name        = "edited"
+			patch       = { data = { added = "new" } }
+		}`,
 	).Do("plan", "-out=plan")
 	var plan tfjson.Plan
 	w.Check(json.Unmarshal(acctest.Must(w.Command(t.Context(), "show", "-json", "plan").Output())(t), &plan))
@@ -35,16 +42,19 @@ func TestAPolicyReadsKindsNamesAndActionsFromAPlan(t *testing.T) {
 		actions[resource.Type] = resource.Change.Actions
 	}
 	group := w.Namespace + ".example.com"
-	same(w, "the actions", jsonOf(actions), `{"kubectl_manifest":["create"],"kubectl_manifests":["update"],"kubernetes_manifest":["create"]}`)
+	same(w, "the actions", jsonOf(actions), `{"kubectl_manifest":["create"],"kubectl_manifests":["update"],"kubernetes_manifest":["create"],`+
+		`"kubernetes_manifest_patch":["create"]}`)
 	same(w, "the kind", jsonOf(after["kubectl_manifest"]["kind"]), `"CustomResourceDefinition"`)
 	same(w, "the name", jsonOf(after["kubectl_manifest"]["name"]), `"gadgets.`+group+`"`)
 	w.Text(jsonOf(after["kubectl_manifest"]["yaml_body"])).Has("kubemux.io/packed").Lacks("openAPIV3Schema")
 	w.Text(jsonOf(after["kubernetes_manifest"]["manifest"])).Has(`"kind":"CustomResourceDefinition"`, "gizmos."+group).Lacks("openAPIV3Schema")
 	w.Text(jsonOf(after["kubectl_manifests"]["yaml_body"])).Has("kubemux-bundle").Lacks("Widget")
+	patched, _ := after["kubernetes_manifest_patch"]["planned_changes"].(string)
+	w.Text(patched).Has("change ConfigMap " + w.Namespace + `/edited data.added: (live value) -> "new"`)
 
 	lines, _ := after["kubectl_manifests"]["planned_changes"].(string)
 	verbs := map[string]string{}
-	pattern := regexp.MustCompile(bundleLine)
+	pattern := regexp.MustCompile(strings.ReplaceAll(bundleLine, `\\`, `\`))
 	for line := range strings.SplitSeq(lines, "\n") {
 		if match := pattern.FindStringSubmatch(line); match != nil {
 			verbs[match[2]+" "+match[3]] = match[1]

@@ -143,12 +143,19 @@ func AtMost(paths []string) []string {
 // unescape undoes encoding/json's escapes for HTML. The first pair steps over an escaped backslash.
 var unescape = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
 
+// Unread stands in fields.Shown for a live value that was not read.
+var Unread = unread{}
+
+type unread struct{}
+
 func show(value any) []rune {
 	switch value {
 	case nil:
 		return []rune("(absent)")
 	case notice.Hidden:
 		return []rune(notice.Hidden)
+	case Unread:
+		return []rune("(live value)")
 	}
 	return []rune(unescape.Replace(string(object.JSON(value))))
 }

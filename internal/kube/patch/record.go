@@ -29,6 +29,8 @@ type Record struct {
 	Pending bool `json:"pending,omitempty"`
 	// Drifted says that the last refresh found work to do.
 	Drifted bool `json:"drifted,omitempty"`
+	// DriftedAt has the paths of the fields that it found changed. It is empty if the object was gone or made anew.
+	DriftedAt []string `json:"drifted_at,omitempty"`
 }
 
 // Made is a mapping, list or item that the patch made on the way to a field.
@@ -69,12 +71,21 @@ func (r Record) IsOf(live object.Object) bool {
 
 // Holds reports whether an object, which may be nil, is the one that was patched and still has the result.
 func (r Record) Holds(live object.Object, ignore object.Patterns) bool {
-	if live == nil || live.UID() != r.UID || r.Pending {
-		return false
+	return live != nil && live.UID() == r.UID && !r.Pending && len(r.Drift(live, ignore)) == 0
+}
+
+// Drift returns the paths at which the object that was patched has lost the result.
+func (r Record) Drift(live object.Object, ignore object.Patterns) []string {
+	if live == nil || live.UID() != r.UID {
+		return nil
 	}
-	return !slices.ContainsFunc(r.Fields, func(field Field) bool {
-		return !field.holds(live) && !ignore.Cover(field.At.path(live))
-	})
+	var paths []string
+	for _, field := range r.Fields {
+		if !field.holds(live) && !ignore.Cover(field.At.path(live)) {
+			paths = append(paths, field.At.path(live).String())
+		}
+	}
+	return paths
 }
 
 // Owned returns the live values of the fields that the patch sets, with the object's identity.
