@@ -61,8 +61,9 @@ func generatedChart(random *rand.Rand) func(version string) []string {
 	// Few names, so that some hooks tie.
 	names := []string{"a", "b", "c"}
 	for _, at := range random.Perm(len(names) * len(hookMakers))[:6+random.IntN(6)] {
-		events := append(slices.Clone(helmEvents), pick(random, "test", "pre-rollback", "Post-Upgrade", "crd-install"))
-		hooks = append(hooks, hookMakers[at/len(names)](names[at%len(names)], hookAnnotations(random, slices.Compact(events)...)))
+		events := append(slices.Clone(helmEvents), pick(random, "test", "pre-rollback", "crd-install"))
+		events[0] = pick(random, events[0], strings.ToUpper(events[0]))
+		hooks = append(hooks, hookMakers[at/len(names)](names[at%len(names)], hookAnnotations(random, events...)))
 	}
 	if random.IntN(2) == 0 {
 		hooks = append(hooks, annotatedAccount("object-account", hookAnnotations(random, "pre-install", "pre-upgrade")))

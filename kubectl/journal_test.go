@@ -39,6 +39,19 @@ func record(proxy *testcluster.Proxy) *journal {
 
 func isWrite(r *http.Request) bool { return r.Method != http.MethodGet && !r.URL.Query().Has("dryRun") }
 
+// isBookkeeping recognises a patch of nothing but the provider's marks, or of who owns which field.
+func isBookkeeping(r *http.Request, body []byte) bool {
+	patch, _ := object.FromJSON(body)
+	for _, mark := range object.Marks {
+		patch.Remove("metadata", "annotations", mark)
+	}
+	for _, key := range []string{"managedFields", "resourceVersion", "uid"} {
+		patch.Remove("metadata", key)
+	}
+	rest := string(object.JSON(patch))
+	return r.Method == http.MethodPatch && (rest == `{"metadata":{}}` || rest == `{"metadata":{"annotations":{}}}`)
+}
+
 // statusWriter remembers a reply's status.
 type statusWriter struct {
 	http.ResponseWriter
@@ -58,8 +71,7 @@ func (j *journal) note(w http.ResponseWriter, r *http.Request, next http.Handler
 	defer j.mu.Unlock()
 	reply := &statusWriter{ResponseWriter: w}
 	next.ServeHTTP(reply, r)
-	onlyMarks := r.Header.Get("Content-Type") == "application/merge-patch+json" && bytes.Contains(body, []byte(object.Creating))
-	if reply.status/100 != 2 || onlyMarks {
+	if reply.status/100 != 2 || isBookkeeping(r, body) {
 		return
 	}
 	write := noted{verb: "write", plural: path.Base(path.Dir(r.URL.Path)), name: path.Base(r.URL.Path), isHook: bytes.Contains(body, []byte("helm.sh/hook"))}

@@ -52,7 +52,7 @@ type Spec struct {
 	// SkipDeleteHooks destroys the bundle without its hooks.
 	SkipDeleteHooks bool
 	// Rules change the settings for some objects. Read an object's settings with settingsFor.
-	Rules []Rule
+	Rules Rules
 
 	// ApplyOnly never deletes.
 	ApplyOnly bool

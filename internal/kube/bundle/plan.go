@@ -75,6 +75,7 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 		Want(cluster, ref)
 	}
 	warnOfAdoptions(ctx, cluster, all, next, plan.Adds)
+	plan.describeHooks(next, prior)
 	return plan, wanted.checkHooks(ctx)
 }
 

@@ -151,7 +151,7 @@ func (r *Record) addWrites(plan *Plan, next release, keys []string, verdicts map
 		switch {
 		case !isFirst:
 		case m != nil && displaced[key] == Replace:
-			plan.add(Entry{Action: Replace, Ref: m.ref, Reason: "a hook of the same name deletes it", Details: verdict.Lines})
+			plan.add(Entry{Action: Replace, Ref: m.ref, Reason: "a hook of the same name deletes it", Edits: verdict.Edits, Details: verdict.Notes})
 		case verdict.Action == track.Update:
 			plan.addWrite(m, next.objects[key], verdict)
 		}
@@ -190,7 +190,7 @@ func (p *Plan) addHooks(at phase, hooks []hook, remark string) {
 		if at == withWave {
 			name += fmt.Sprint(", wave ", each.weight)
 		}
-		p.add(Entry{Action: Run, Ref: each.shown(), Reason: name + remark, Step: name})
+		p.add(Entry{Action: Run, Ref: each.shown(), Reason: name + remark, Step: name, hookKey: each.key})
 	}
 }
 
