@@ -7,7 +7,7 @@ UNIT = $(shell go list ./... | grep -v /internal/dev/acceptance)
 ACCEPTANCE := go test ./internal/dev/acceptance -count 1 -parallel 4 -timeout 40m
 tool = "$$(go run ./internal/dev/cmd/tool $(1))"
 
-.PHONY: build install demo test test-clis test-race test-edits test-removals test-features test-guides fuzz chaos bench fmt lint docs check-docs cross release
+.PHONY: build install demo test test-clis test-race test-edits test-removals test-hooks test-features test-guides fuzz chaos bench fmt lint docs check-docs cross release
 
 # Terraform hashes the binary for every command. workspace.Build has the same flags, and their reasons.
 build:
@@ -65,6 +65,12 @@ test-edits:
 # Sets and removes each optional argument of the typed resources. SAMPLE and MATCH narrow it.
 test-removals:
 	go test ./legacy/internal/removals -count 1 -timeout 3h -removals.seed $(SEED) -removals.sample $(SAMPLE) -removals.match '$(MATCH)'
+
+# Compares generated charts with Helm, and stops each kind of run at each of its writes, or at STOPS of them.
+GENERATED ?= 100
+STOPS ?= 0
+test-hooks:
+	go test ./kubectl -count 1 -timeout 3h -parallel 8 -run 'TestGeneratedCharts|TestARunThatIsStopped' -hooks.seed $(SEED) -hooks.charts $(GENERATED) -hooks.stops $(STOPS)
 
 # Terraform's own features, in every family and beside the incumbents.
 test-features:

@@ -111,6 +111,7 @@ func (f frontEnd) Prepare(ctx context.Context, r lifecycle.Request, change lifec
 		return write, err
 	}
 	write.Ready = check
+	write.NeedsStatus = only[types.Bool](plan.Wait, "ready").ValueBool()
 	write.Prepare = func(desired object.Object) (object.Object, error) {
 		return coerced(desired, kind.shape), kind.checkScope(desired)
 	}

@@ -2,11 +2,13 @@ package manifest_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/bigcrd"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
+	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 )
 
 // What all resources with a body have in common is tested in internal/lifecycle.
@@ -150,4 +152,19 @@ func TestReadyWaitsForARollout(t *testing.T) {
 	w := providertest.New(t)
 	w.Config(resource(providertest.Deployment("x", "app"), "wait { ready = true }")).Apply()
 	w.Holds("apps/v1 Deployment x", "status.readyReplicas", "1")
+}
+
+func TestReadyGivesANewCustomResourceTimeForItsFirstStatus(t *testing.T) {
+	const gadget = "@ns.example.com/v1 Gadget x"
+	w := providertest.New(t)
+	w.Put(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: gadgets.@ns.example.com},
+	  spec: {group: "@ns.example.com", scope: Namespaced, names: {kind: Gadget, plural: gadgets}, versions: [{name: v1, served: true, storage: true,
+	  schema: {openAPIV3Schema: {type: object, properties: {status: {type: object, x-kubernetes-preserve-unknown-fields: true}}}}}]}}`)
+	w.Proxy().Inject(func(r *http.Request) testcluster.Fault {
+		if r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/gadgets/x") && w.Get(gadget) != nil {
+			w.EditAs("operator", gadget, `{"status":{"conditions":[{"type":"Stalled","status":"True","message":"no licence"}]}}`)
+		}
+		return nil
+	})
+	w.Config(resource(`{apiVersion: "@ns.example.com/v1", kind: Gadget, metadata: {name: x, namespace: "@ns"}}`, "wait { ready = true }")).Fails().Has("no licence")
 }

@@ -18,8 +18,9 @@ func waitBlockAttributes() map[string]schema.Attribute {
 		"ready": schema.BoolAttribute{
 			Optional: true,
 			MarkdownDescription: "Wait until the object is ready by the rules of its kind, as in a bundle: a workload has rolled out, a CRD is established, " +
-				"or a custom resource's `Ready` condition is `True`. A running Job, an unbound claim, a Service without a load balancer " +
-				"and a custom resource without a status count as ready: for those, add `condition` or `fields`.",
+				"or a custom resource's `Ready` condition is `True`. One that is created gets ten seconds for its first status. " +
+				"A running Job, an unbound claim, a Service without a load balancer and a custom resource that still has no status " +
+				"count as ready: for those, add `condition` or `fields`.",
 		},
 		"rollout": schema.BoolAttribute{Optional: true, MarkdownDescription: "Wait for a Deployment, DaemonSet or StatefulSet to roll out."},
 		"fields": schema.MapAttribute{

@@ -82,6 +82,8 @@ type Write[Model any] struct {
 	// Prepare, if set, turns a body into what is sent.
 	Prepare func(object.Object) (object.Object, error)
 	Ready   ready.Check
+	// NeedsStatus says that Ready goes by the status, for which a new custom resource is then given time.
+	NeedsStatus bool
 	// MustBeNew refuses to adopt an object at create.
 	MustBeNew bool
 	// Retries is how often an apply that the cluster refused is repeated.

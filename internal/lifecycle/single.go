@@ -121,10 +121,11 @@ func (s single[Model]) write(ctx context.Context, r Request, change Change[Model
 		return &prepared.Plan, nil
 	}
 	write := track.Write{
-		New:     s.Body(ctx, r, prepared.Plan),
-		Options: s.optionsOf(prepared.Plan, change.State),
-		Prepare: prepared.Prepare,
-		Ready:   prepared.Ready,
+		New:         s.Body(ctx, r, prepared.Plan),
+		Options:     s.optionsOf(prepared.Plan, change.State),
+		Prepare:     prepared.Prepare,
+		Ready:       prepared.Ready,
+		NeedsStatus: prepared.NeedsStatus,
 	}
 	write.New.Unstored = write.New.Confidential || write.New.Large && r.Shared.Storage() == settings.StorageHash
 	write.Options.MustBeNew = prepared.MustBeNew

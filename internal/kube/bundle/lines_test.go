@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
@@ -198,7 +199,7 @@ func TestAHookShowsItsEditsOnceUnderItsOldMasks(t *testing.T) {
 	}
 	var plan Plan
 	for _, ref := range []object.Ref{configMap("seed"), clusterRole("edited"), clusterRole("new"), configMap("seed")} {
-		plan.add(Entry{Action: Run, Ref: ref})
+		plan.add(Entry{Action: Run, Ref: ref, hookKey: builtin.Key(ref)})
 	}
 	plan.describeHooks(next, prior)
 	wantLines(t, plan,

@@ -35,3 +35,17 @@ func TestClaimsComeAndGo(t *testing.T) {
 		}
 	}
 }
+
+func TestANoteOfProgressGoesWithItsClaim(t *testing.T) {
+	installing := Claims{}.Join("a", false).Join("other", true).WithProgress("a", Installing)
+	for want, claims := range map[string]Claims{
+		"a:uninstalling":    installing.WithProgress("a", Uninstalling),
+		"b:installing":      installing.Inherit("a", Unfinished).Join("b", true),
+		"a:installing":      installing.Leave("other"),
+		"other:uninstalled": installing.WithProgress("other", Uninstalled).Leave("a"),
+	} {
+		if got := strings.Join(claims.Progress, " "); got != want {
+			t.Errorf("the notes are %q, and not %q", got, want)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
@@ -24,6 +25,8 @@ type Write struct {
 	// Prepare, if set, turns a body into what is sent.
 	Prepare func(object.Object) (object.Object, error)
 	Ready   ready.Check
+	// NeedsStatus says that Ready goes by the status, for which a new custom resource is then given time.
+	NeedsStatus bool
 }
 
 // Apply writes the body and waits. If it returns an object, the write was made and belongs in
@@ -46,7 +49,11 @@ func (r *Record) Apply(ctx context.Context, cluster Cluster, w Write) (object.Ob
 	}
 	r.noteApplied(ctx, eng, w, desired, applied)
 	r.notePlural(ctx, eng, applied.Live.Ref())
-	live, err := r.wait(ctx, eng, applied.Live, w.Ready, err)
+	live := applied.Live
+	if waiter := wait.On(eng); err == nil && w.NeedsStatus && applied.Created && waiter.LacksStatus(ctx, live) {
+		live, err = waiter.FirstStatus(ctx, live, time.Now().Add(wait.FirstStatusTime))
+	}
+	live, err = r.wait(ctx, eng, live, w.Ready, err)
 	foundThere := w.Old == nil && !applied.Created
 	if err != nil && foundThere {
 		// Terraform would taint the resource, and next delete an object that was there before it.
