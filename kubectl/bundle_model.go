@@ -19,6 +19,7 @@ import (
 
 type bundleModel struct {
 	Arguments
+	DefaultNamespace   types.String `tfsdk:"default_namespace"`
 	AlsoPrune          types.Set    `tfsdk:"also_prune"`
 	WaitForJobs        types.Bool   `tfsdk:"wait_for_jobs"`
 	ReplaceOnImmutable types.Bool   `tfsdk:"replace_on_immutable"`
@@ -34,6 +35,10 @@ type bundleModel struct {
 // unfinished reports whether the bundle's first apply has failed.
 func (m bundleModel) unfinished() bool { return m.Status.ValueString() == statusPartlyCreated }
 
+func (m bundleModel) namespaces() bundle.Namespaces {
+	return bundle.Namespaces{Override: m.OverrideNamespace.ValueString(), Default: m.DefaultNamespace.ValueString()}
+}
+
 // spec describes the model to package bundle.
 func (m bundleModel) spec(ctx context.Context, bodies *packing.Exchange) bundle.Spec {
 	rules, _ := m.rules(ctx) // Documents reports an invalid rule.
@@ -42,6 +47,7 @@ func (m bundleModel) spec(ctx context.Context, bodies *packing.Exchange) bundle.
 		ID:                 m.ID.ValueString(),
 		Unfinished:         m.unfinished(),
 		Documents:          sync.OnceValues(func() (bundle.Documents, error) { return m.parse(ctx, bodies) }),
+		Namespaces:         m.namespaces(),
 		Method:             m.serverSide(),
 		Force:              m.ForceConflicts.ValueBool(),
 		Ignore:             m.ignored(),
@@ -69,7 +75,7 @@ func (m bundleModel) refreshSpec(ctx context.Context, bodies *packing.Exchange) 
 	spec := m.spec(ctx, bodies)
 	picker := sync.OnceValue(func() *bundle.Picker {
 		text, _ := bodies.Expand(tfvalue.Text(m.YAMLBody.ValueString())) // Without it nothing is found, and Documents says why.
-		return bundle.NewPicker(text.Text, m.OverrideNamespace.ValueString(), spec.Rules)
+		return bundle.NewPicker(text.Text, spec.Namespaces, spec.Rules)
 	})
 	spec.Pick = func(ref object.Ref, digest object.Digest) (bundle.Document, bool) {
 		document, found := picker().Pick(ref, digest)
@@ -87,7 +93,7 @@ func (m bundleModel) parse(ctx context.Context, bodies *packing.Exchange) (bundl
 	if err != nil {
 		return nil, err
 	}
-	all, err := parseBundle(text.Text, digestOf(m.YAMLBody.ValueString()), m.OverrideNamespace.ValueString())
+	all, err := parseBundle(text.Text, digestOf(m.YAMLBody.ValueString()), m.namespaces())
 	if err != nil {
 		return nil, invalidYAML("yaml_body", err)
 	}
@@ -121,17 +127,17 @@ func hideIn(ctx context.Context, document bundle.Document, sensitive object.Patt
 
 // parseBundle remembers its last results: the refresh, the plan and the apply each need the same one.
 // They go by the digest, so that the text is not held.
-func parseBundle(text string, digest object.Digest, namespace string) (bundle.Documents, error) {
+func parseBundle(text string, digest object.Digest, namespaces bundle.Namespaces) (bundle.Documents, error) {
 	type bundleKey struct {
-		digest    object.Digest
-		namespace string
+		digest     object.Digest
+		namespaces bundle.Namespaces
 	}
-	key := bundleKey{digest, namespace}
+	key := bundleKey{digest, namespaces}
 	cached, _ := recent().Get(key)
 	if all, known := cached.(bundle.Documents); known {
 		return all, nil
 	}
-	all, err := bundle.Parse(text, namespace)
+	all, err := bundle.Parse(text, namespaces)
 	if err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func (bundleHandler) survey(ctx context.Context, call lifecycle.Call, record *bu
 	}
 	next, prior := plan.spec(ctx, call.Bodies), state.spec(ctx, call.Bodies)
 	known := tfvalue.Known(ctx, plan.YAMLBody, plan.OverrideNamespace, plan.FieldManager, plan.IgnoreFields, plan.SensitiveFields, plan.PublicFields, plan.ShowValues,
-		plan.AlsoPrune, plan.ApplyOnly, plan.ReplaceOnImmutable, plan.HonorAnnotations, plan.Rules)
+		plan.AlsoPrune, plan.ApplyOnly, plan.ReplaceOnImmutable, plan.HonorAnnotations, plan.Rules, plan.DefaultNamespace)
 	if !known {
 		plan.FinishedJobs = unknown
 		return plan.changing(unknown), call.Intend(ctx, state.unknownIntent(record, next, prior))
@@ -157,7 +157,7 @@ func (h bundleHandler) Apply(ctx context.Context, call lifecycle.Call, change bu
 	record := state.record(call.Bodies)
 	next := plan.spec(ctx, call.Bodies)
 	next.Unstored = call.Shared.Storage() == settings.StorageHash
-	err := record.Apply(ctx, call, next, state.spec(ctx, call.Bodies))
+	err := record.Update(ctx, call, next, state.spec(ctx, call.Bodies))
 	record.NoteRules(next)
 	if err != nil && state.unfinished() {
 		plan.Status = state.Status

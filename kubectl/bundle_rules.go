@@ -47,7 +47,7 @@ func ruleBlock() schema.Block {
 		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 			"api_version":    selector("Selects by `apiVersion`, such as `apps/v1`."),
 			"kind":           selector("Selects by kind."),
-			"namespace":      selector("Selects by the namespace in the document, or by `override_namespace` if that is set."),
+			"namespace":      selector("Selects by the namespace in the document, after `override_namespace` or `default_namespace`."),
 			"name":           selector("Selects by name."),
 			"label_selector": selector("Selects by the document's labels before any patch, such as `app=web,tier!=cache`."),
 			"patch": schema.StringAttribute{

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -32,6 +33,12 @@ func (bundleHandler) Schema() schema.Schema {
 		Required: true, Sensitive: true,
 		MarkdownDescription: "Any number of YAML documents, `List` kinds included, in any order. It may be unknown at plan, but not empty. " +
 			"From 16 KiB it is packed, unless `state_storage` is `full`.",
+	}
+	attributes["default_namespace"] = schema.StringAttribute{
+		Optional:   true,
+		Validators: []validator.String{stringvalidator.ConflictsWith(path.MatchRoot("override_namespace"))},
+		MarkdownDescription: "Namespace for the documents that name none, hooks included, as with `kubectl -n` and Helm. " +
+			"Changing it creates their objects in the new namespace, and prunes the old ones. Conflicts with `override_namespace`.",
 	}
 	attributes["wait_for_rollout"] = flag(true, "Once all is applied, wait until each written object is ready: a workload by its rollout, "+
 		"any other by its conditions. Defaults to `true`.")

@@ -18,7 +18,7 @@ func (m *manifestModel) keepUnmaskedResults(state manifestModel, record *track.R
 	if state.ShowDriftValues.ValueString() == "full" {
 		m.Drift = state.Drift
 	}
-	sameBody := m.YAMLBody.Equal(state.YAMLBody) && m.OverrideNamespace.Equal(state.OverrideNamespace)
+	sameBody := m.sameText(state)
 	if sameBody && (m.hidesValues() || len(record.Drifted()) > 0) {
 		m.Parsed = state.Parsed
 	}

@@ -81,9 +81,14 @@ func (m *manifestModel) describe(ctx context.Context, bodies *packing.Exchange, 
 	return err
 }
 
+// sameText reports whether the body and its namespace are written as in state.
+func (m manifestModel) sameText(state manifestModel) bool {
+	return m.YAMLBody.Equal(state.YAMLBody) && m.OverrideNamespace.Equal(state.OverrideNamespace)
+}
+
 // describedBy reports whether the state's results hold for this model too, so that its body need not be parsed.
 func (m manifestModel) describedBy(state manifestModel, adopted bool) bool {
-	sameBody := m.bodyKnown() && m.YAMLBody.Equal(state.YAMLBody) && m.OverrideNamespace.Equal(state.OverrideNamespace)
+	sameBody := m.bodyKnown() && m.sameText(state)
 	if m.large() {
 		// Only its identity is rendered. Under ignore_changes it may be a stub that says no more.
 		return sameBody
@@ -132,7 +137,7 @@ func (f manifestFrontEnd) proposal(ctx context.Context, r lifecycle.Request, pla
 		Old:          f.Body(ctx, r, state),
 		New:          f.Body(ctx, r, plan),
 		Reapply:      state.recreated() || !plan.sameArguments(state),
-		Restore:      !plan.YAMLBody.Equal(state.YAMLBody) || r.Bodies.Repairable(tfvalue.Text(state.YAMLBody.ValueString())),
+		Restore:      !plan.sameText(state) || r.Bodies.Repairable(tfvalue.Text(state.YAMLBody.ValueString())),
 		ForceNew:     plan.ForceNew.ValueBool(),
 		NeverReplace: plan.ApplyOnly.ValueBool(),
 
@@ -188,7 +193,8 @@ func (manifestFrontEnd) PlanUpdate(ctx context.Context, r lifecycle.Request, cha
 	} else {
 		plan.keepUnmaskedResults(state, r.Record)
 	}
-	if plan.ref() != state.ref() {
+	// The object is the same one, so its namespace is no reason for another id.
+	if plan.ref().Scoped(false) != state.ref().Scoped(false) {
 		plan.ID = unknown
 	}
 	return plan, nil
@@ -214,10 +220,11 @@ func (m *manifestModel) takeResults(state manifestModel) {
 	m.LastChange = state.LastChange
 }
 
-// sameArguments compares all arguments but the body.
+// sameArguments compares all arguments but the body and its namespace. Another namespace names another object, or means nothing.
 func (m manifestModel) sameArguments(state manifestModel) bool {
 	m.takeResults(state)
 	m.YAMLBody = state.YAMLBody
 	m.WriteOnly = state.WriteOnly
+	m.OverrideNamespace = state.OverrideNamespace
 	return tfvalue.SameModel(m, state)
 }

@@ -13,7 +13,7 @@ func attemptAt(t *testing.T, id, names string) *attempt {
 		kind, name, _ := strings.Cut(name, "/")
 		documents = append(documents, "{apiVersion: v1, kind: "+kind+", metadata: {name: "+name+"}}")
 	}
-	all, err := Parse(strings.Join(documents, "\n---\n"), "")
+	all, err := Parse(strings.Join(documents, "\n---\n"), Namespaces{})
 	if err != nil {
 		t.Fatal(err)
 	}

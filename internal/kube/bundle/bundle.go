@@ -27,6 +27,8 @@ type Spec struct {
 	Documents func() (Documents, error)
 	// Pick, if set, is tried first for a single document. See Picker.
 	Pick func(object.Ref, object.Digest) (Document, bool)
+	// Namespaces are those that Documents has parsed with.
+	Namespaces Namespaces
 
 	Method    engine.Method
 	Force     bool

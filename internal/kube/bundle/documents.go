@@ -15,6 +15,8 @@ type Document struct {
 	head   yaml.Parsed
 	data   []byte
 	digest object.Digest
+	// writtenNamespace is the one that the text names, or "".
+	writtenNamespace string
 	// unpatchedLabels is nil unless a rule has patched the document.
 	unpatchedLabels labels.Set
 }
@@ -53,14 +55,14 @@ func (d Document) Decode() object.Object {
 // Documents holds a bundle's objects by builtin.Key.
 type Documents map[string]Document
 
-// Parse reads a YAML stream, one document at a time. A namespace other than "" takes the place of each document's own.
-func Parse(text, namespace string) (Documents, error) {
+// Parse reads a YAML stream, one document at a time.
+func Parse(text string, namespaces Namespaces) (Documents, error) {
 	all := Documents{}
 	for parsed, err := range yaml.Objects(text) {
 		if err != nil {
 			return nil, err
 		}
-		err = parsed.EachObject(func(each yaml.Parsed) error { return all.add(each, namespace) })
+		err = parsed.EachObject(func(each yaml.Parsed) error { return all.add(each, namespaces) })
 		if err != nil {
 			return nil, err
 		}
@@ -68,17 +70,18 @@ func Parse(text, namespace string) (Documents, error) {
 	return all, nil
 }
 
-func (d Documents) add(parsed yaml.Parsed, namespace string) error {
+func (d Documents) add(parsed yaml.Parsed, namespaces Namespaces) error {
 	nameGeneratedHook(parsed.Object)
 	if err := parsed.CheckIdentity(); err != nil {
 		return err
 	}
-	parsed.Object = parsed.Object.InNamespace(namespace)
+	written := parsed.Object.Ref().Namespace
+	parsed.Object = parsed.Object.InNamespace(namespaces.of(written))
 	key := builtin.Key(parsed.Object.Ref())
 	if _, taken := d[key]; taken {
 		return parsed.Repeated()
 	}
-	d[key] = Document{head: parsed}.holding(parsed.Object)
+	d[key] = Document{head: parsed, writtenNamespace: written}.holding(parsed.Object)
 	return nil
 }
 

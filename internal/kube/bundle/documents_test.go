@@ -27,7 +27,7 @@ func TestParsedDocumentsTakeLessMemoryThanTheirText(t *testing.T) {
 	}
 	text := strings.Join(crds, "\n---\n")
 	before := liveBytes()
-	all, err := Parse(text, "")
+	all, err := Parse(text, Namespaces{})
 	held := liveBytes() - before
 	if err != nil || len(all) != len(crds) || held > len(text) {
 		t.Fatalf("%d bytes hold the %d documents of %d bytes: %v", held, len(all), len(text), err)
@@ -43,7 +43,7 @@ numbers: [1.0, 0.1, 1e30, -0.0, 9007199254740993, 18446744073709551615, -9223372
 	if err != nil {
 		t.Fatal(err)
 	}
-	all, err := Parse(text, "")
+	all, err := Parse(text, Namespaces{})
 	if err != nil {
 		t.Fatal(err)
 	}

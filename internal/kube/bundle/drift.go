@@ -5,17 +5,19 @@ import (
 	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 )
 
 // Drift has a sorted line for each object that the last refresh found changed or gone. It shows no value.
 func (r *Record) Drift() []string {
 	var lines []string
 	for _, id := range r.stillGone() {
-		lines = append(lines, refOf(id).String()+": gone")
+		gone := member{ref: refOf(id), record: &track.Record{}}
+		lines = append(lines, gone.name()+": gone")
 	}
 	for _, m := range r.members {
 		if found := m.drift(); found != "" {
-			lines = append(lines, m.ref.String()+": "+found)
+			lines = append(lines, m.name()+": "+found)
 		}
 	}
 	slices.Sort(lines)
@@ -29,6 +31,14 @@ func (r *Record) stillGone() []string {
 	}
 	gone := slices.Sorted(slices.Values(r.gone))
 	return slices.DeleteFunc(gone, func(id string) bool { return r.members[builtin.Key(refOf(id))] != nil })
+}
+
+// name leaves out a namespace that the object's kind does not have.
+func (m *member) name() string {
+	if resolved := m.resolved(); resolved.Namespace == "" {
+		return resolved.String()
+	}
+	return m.ref.String()
 }
 
 func (m *member) drift() string {

@@ -21,7 +21,7 @@ func TestObjectsComeAfterWhatTheyNeed(t *testing.T) {
 {apiVersion: v1, kind: ServiceAccount, metadata: {name: a}}
 ---
 {apiVersion: v1, kind: Namespace, metadata: {name: a}}
-`, "")
+`, Namespaces{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -37,7 +37,7 @@ func TestObjectsComeAfterWhatTheyNeed(t *testing.T) {
 
 func TestOneObjectSpeltTwiceIsRefused(t *testing.T) {
 	_, err := Parse("{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n---\n"+
-		"{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: default}}", "")
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: default}}", Namespaces{})
 	if err == nil || !strings.Contains(err.Error(), "line 3: ConfigMap default/a is there a second time") {
 		t.Errorf("the error is %v", err)
 	}

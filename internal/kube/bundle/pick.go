@@ -17,8 +17,8 @@ const maxPicks = 64
 // objects have a newer version, which is often a few workloads among megabytes of CRDs.
 // It is safe for concurrent use.
 type Picker struct {
-	namespace string
-	rules     []Rule
+	namespaces Namespaces
+	rules      []Rule
 
 	mu       sync.Mutex
 	unparsed []yaml.Document
@@ -27,10 +27,10 @@ type Picker struct {
 }
 
 // NewPicker takes the arguments of Parse and Patched.
-func NewPicker(text, namespace string, rules []Rule) *Picker {
+func NewPicker(text string, namespaces Namespaces, rules []Rule) *Picker {
 	documents, _ := yaml.Split(text) // Then nothing is found, and the whole parse reports why.
 	slices.SortStableFunc(documents, func(a, b yaml.Document) int { return len(a.Text) - len(b.Text) })
-	return &Picker{namespace: namespace, rules: rules, unparsed: documents, parsed: Documents{}}
+	return &Picker{namespaces: namespaces, rules: rules, unparsed: documents, parsed: Documents{}}
 }
 
 // Pick returns the document with a digest. The search is a guess, which the digest proves right.
@@ -62,7 +62,7 @@ func (p *Picker) parseUntil(key string, ref object.Ref) {
 		if err != nil {
 			return true
 		}
-		_ = p.parsed.add(parsed, p.namespace) // What is not added is not found.
+		_ = p.parsed.add(parsed, p.namespaces) // What is not added is not found.
 		return true
 	})
 }

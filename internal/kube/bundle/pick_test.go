@@ -11,7 +11,7 @@ import (
 func TestAPickParsesOnlyWhatItNeedsAndGoesByTheDigest(t *testing.T) {
 	text := bigcrd.YAML("example.com", "Widget", 0) + "---\n{apiVersion: example.com/v1, kind: Widget, metadata: {name: widget}}"
 	rules := []Rule{{Selector: Selector{Kind: "Widget"}, Patch: object.Object{"spec": map[string]any{"size": int64(2)}}}}
-	all, err := Parse(text, "shop")
+	all, err := Parse(text, Namespaces{Override: "shop"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -20,7 +20,7 @@ func TestAPickParsesOnlyWhatItNeedsAndGoesByTheDigest(t *testing.T) {
 		t.Fatal(err)
 	}
 	ref := object.Ref{APIVersion: "example.com/v1", Kind: "Widget", Namespace: "shop", Name: "widget"}
-	picker := NewPicker(text, "shop", rules)
+	picker := NewPicker(text, Namespaces{Override: "shop"}, rules)
 
 	picked, found := picker.Pick(ref, patched[builtin.Key(ref)].digest)
 	if !found || picked.Decode().Int("spec", "size") != 2 || len(picker.unparsed) != 1 {

@@ -41,6 +41,8 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 	}
 	all := sorted.objects
 	r.rekey(all)
+	r.acceptIdleNamespaces(all)
+	r.acceptIdleRelease(sorted.release, next, prior)
 	r.recognizeJobs(all)
 	next = r.recall(next, prior)
 	next.warnOfIdleRules(ctx)

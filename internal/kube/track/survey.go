@@ -75,6 +75,9 @@ func (r *Record) findChanges(ctx context.Context, cluster Cluster, p Proposal, d
 		found.lines = p.New.Describe(changes, old, desired)
 	} else if p.Old.Digest != p.New.Digest {
 		before, after := old.Sendable(), desired.Sendable()
+		// Both name the same object, so a namespace that differs means nothing.
+		before.Remove("metadata", "namespace")
+		after.Remove("metadata", "namespace")
 		found.differs = !object.Equal(object.WithoutNulls(map[string]any(before)), object.WithoutNulls(map[string]any(after)))
 		found.lines = p.New.Describe(describe.Edits(before, after), before, after)
 	}
