@@ -23,6 +23,7 @@ type bundleModel struct {
 	AlsoPrune          types.Set    `tfsdk:"also_prune"`
 	WaitForJobs        types.Bool   `tfsdk:"wait_for_jobs"`
 	ReplaceOnImmutable types.Bool   `tfsdk:"replace_on_immutable"`
+	RestartOnChange    types.Bool   `tfsdk:"restart_on_change"`
 	HonorAnnotations   types.Set    `tfsdk:"honor_annotations"`
 	Rules              types.List   `tfsdk:"rule"`
 	Status             types.String `tfsdk:"status"`
@@ -57,6 +58,7 @@ func (m bundleModel) spec(ctx context.Context, bodies *packing.Exchange) bundle.
 		WaitUntilReady:     m.WaitForRollout.ValueBool(),
 		WaitForJobs:        m.WaitForJobs.ValueBool(),
 		ReplaceOnImmutable: m.ReplaceOnImmutable.ValueBool(),
+		RestartOnChange:    m.RestartOnChange.ValueBool(),
 		ApplyOnly:          m.ApplyOnly.ValueBool(),
 		Deletion:           m.deletion(),
 	}

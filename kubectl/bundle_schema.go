@@ -57,6 +57,11 @@ func (bundleHandler) Schema() schema.Schema {
 		MarkdownDescription: "Replace an object when the server confirms that an edit cannot be made in place. " +
 			"A Namespace, CRD, claim or volume is never replaced. Defaults to `false`.",
 	}
+	attributes["restart_on_change"] = schema.BoolAttribute{
+		Optional: true,
+		MarkdownDescription: "Restart a Deployment, StatefulSet or DaemonSet when an apply changes the data of a ConfigMap or Secret " +
+			"of this bundle that it uses. Turning this on or off restarts nothing. Defaults to `false`.",
+	}
 	attributes["honor_annotations"] = schema.SetAttribute{
 		Optional: true, ElementType: types.StringType,
 		Validators:          []validator.Set{setvalidator.ValueStringsAre(stringvalidator.OneOf("helm", "argocd"))},

@@ -45,6 +45,8 @@ type Spec struct {
 	WaitForJobs bool
 	// ReplaceOnImmutable replaces an object when the server says that an edit cannot be made in place.
 	ReplaceOnImmutable bool
+	// RestartOnChange restarts a workload when the apply changes the data of a ConfigMap or Secret that it uses.
+	RestartOnChange bool
 	// DryRun has the plan send each write as a dry run.
 	DryRun bool
 	// Honor names the tools whose annotations are followed: "helm" and "argocd".

@@ -61,6 +61,7 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 			plan.addWrite(r.applied(key), all[key], verdicts[i])
 		}
 	}
+	r.planRestarts(&plan, sorted, keys, verdicts, next, prior)
 	if next.DryRun {
 		r.dryRun(ctx, cluster, all, next, prior)
 	}

@@ -39,6 +39,8 @@ type StoredMember struct {
 	Method  engine.Method `json:"method,omitzero"`
 	// Failed marks a Job that was seen to fail. It is not done when it is gone.
 	Failed bool `json:"failed,omitempty"`
+	// Restart is set by a plan that restarts the workload.
+	Restart RestartTime `json:"restart,omitempty"`
 }
 
 // Inventory maps the import id of each applied object to its UID. It is kept apart from the record:
@@ -55,6 +57,7 @@ type member struct {
 	method  engine.Method
 	ruled   Ruled
 	failed  bool
+	restart RestartTime
 	// unrecorded marks a member that is known only from the inventory, since private state was lost.
 	unrecorded bool
 	// listedDigest is the entry in FinishedJobs that the member was opened with.
@@ -113,14 +116,14 @@ func refOf(id string) object.Ref {
 }
 
 func (s StoredMember) open() *member {
-	return &member{record: track.Open(s.Stored), ref: refOf(s.ID), digest: s.Digest, large: s.Large, expires: s.Expires, failed: s.Failed, method: s.Method, ruled: s.Ruled}
+	return &member{record: track.Open(s.Stored), ref: refOf(s.ID), digest: s.Digest, large: s.Large, expires: s.Expires, failed: s.Failed, method: s.Method, ruled: s.Ruled, restart: s.Restart}
 }
 
 // Stored returns the record as private state should hold it.
 func (r *Record) Stored() Stored {
 	members := make(map[string]StoredMember, len(r.members))
 	for _, m := range r.members {
-		members[builtin.Key(m.ref)] = StoredMember{Stored: m.record.Stored(), Ruled: m.ruled, ID: m.ref.ID(), Digest: m.digest, Large: m.large, Expires: m.expires, Failed: m.failed, Method: m.method}
+		members[builtin.Key(m.ref)] = StoredMember{Stored: m.record.Stored(), Ruled: m.ruled, ID: m.ref.ID(), Digest: m.digest, Large: m.large, Expires: m.expires, Failed: m.failed, Method: m.method, Restart: m.restart}
 	}
 	return Stored{Members: members, Incomplete: r.incomplete, Gone: r.stillGone(), Due: r.due, Waves: r.waves, Released: r.released, Creating: r.creating, Uninstalled: r.uninstalled}
 }
@@ -146,6 +149,9 @@ func (r *Record) startOver() {
 // StartPlan forgets the last plan, and notes whether this one creates the bundle.
 func (r *Record) StartPlan(creating bool) {
 	r.due = nil
+	for _, m := range r.members {
+		m.restart = ""
+	}
 	r.creating = creating
 }
 

@@ -10,8 +10,21 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 )
 
-// write brings one object in line with its document, in place if it can. The old member, if any, stays as it is.
+// write brings one object in line with its document, with all that goes with that. The old member, if any, stays as it is.
 func write(ctx context.Context, cluster track.Cluster, old *member, d Document, next, prior Spec, claim *engine.Claim) (outcome, error) {
+	eng, err := cluster.Engine()
+	if err != nil {
+		return outcome{}, err
+	}
+	plain := func() (outcome, error) { return writeOrReplace(ctx, cluster, old, d, next, prior, claim) }
+	if old != nil && old.restart == restartWithWrite {
+		return restartAround(ctx, eng, d.Ref(), next.ID, plain)
+	}
+	return plain()
+}
+
+// writeOrReplace writes an object in place if it can.
+func writeOrReplace(ctx context.Context, cluster track.Cluster, old *member, d Document, next, prior Spec, claim *engine.Claim) (outcome, error) {
 	spent, err := old.isSpent(ctx, cluster, d)
 	if spent || err != nil {
 		return outcome{}, err

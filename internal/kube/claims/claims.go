@@ -34,13 +34,15 @@ type Claims struct {
 	Adding []string
 	// Patchers are the field managers of patches, where nothing in the name says so.
 	Patchers []string
+	// Restarting lists the bundles that have yet to restart the workload.
+	Restarting []string
 }
 
 // lists returns each mark with its entries.
 func (c *Claims) lists() map[string]*[]string {
 	return map[string]*[]string{
 		object.HeldBy: &c.Holders, object.AdoptedBy: &c.Adopters, object.Creating: &c.Creating,
-		object.Adding: &c.Adding, object.PatchedBy: &c.Patchers,
+		object.Adding: &c.Adding, object.PatchedBy: &c.Patchers, object.RestartDue: &c.Restarting,
 	}
 }
 
@@ -129,7 +131,7 @@ func (c Claims) JoinAsSingle() Claims {
 
 // Leave takes a claim away. A single resource that is then alone needs no mark.
 func (c Claims) Leave(holder string) Claims {
-	c = c.As(holder).FinishCreating(holder).WithAdding(holder, nil)
+	c = c.As(holder).FinishCreating(holder).WithAdding(holder, nil).WithRestart(holder, false)
 	c.Holders = without(c.Holders, holder)
 	c.Adopters = without(c.Adopters, holder)
 	if len(c.Others(Single)) == 0 {
@@ -168,6 +170,18 @@ func (c Claims) WithAdding(holder string, places []string) Claims {
 	c.Adding = slices.DeleteFunc(slices.Clone(c.Adding), func(entry string) bool { return strings.HasPrefix(entry, holder+":") })
 	for _, place := range places {
 		c.Adding = append(c.Adding, holder+":"+place)
+	}
+	return c
+}
+
+// RestartDue reports whether a bundle has yet to restart the workload.
+func (c Claims) RestartDue(holder string) bool { return slices.Contains(c.Restarting, holder) }
+
+// WithRestart notes whether it has.
+func (c Claims) WithRestart(holder string, due bool) Claims {
+	c.Restarting = without(c.Restarting, holder)
+	if due {
+		c.Restarting = with(c.Restarting, holder)
 	}
 	return c
 }

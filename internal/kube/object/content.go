@@ -25,8 +25,16 @@ const (
 // PatchedBy is the annotation that lists the field managers of patches whose users chose the name.
 const PatchedBy = "kubemux.io/patched-by"
 
+// The annotations of restart_on_change.
+const (
+	// RestartDue lists the bundles that have yet to restart a workload.
+	RestartDue = "kubemux.io/restart-due"
+	// RestartedAt is in a pod template.
+	RestartedAt = "kubemux.io/restarted-at"
+)
+
 // Marks lists those annotations. They are never part of a body.
-var Marks = []string{HeldBy, AdoptedBy, Creating, TakenOver, Adding, PatchedBy}
+var Marks = []string{HeldBy, AdoptedBy, Creating, TakenOver, Adding, PatchedBy, RestartDue, RestartedAt}
 
 // Bookkeeping lists the metadata fields that only the server writes.
 var Bookkeeping = []string{

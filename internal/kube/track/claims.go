@@ -20,6 +20,12 @@ func (r *Record) SharedWith() []string { return r.stored.SharedWith }
 // Adding returns where an update of the bundle may have created objects that state lacks.
 func (r *Record) Adding() []string { return r.stored.Adding }
 
+// RestartDue reports whether an update of the bundle has yet to restart the workload.
+func (r *Record) RestartDue() bool { return r.stored.RestartDue }
+
+// NoteRestart follows a write of that mark.
+func (r *Record) NoteRestart(due bool) { r.stored.RestartDue = due }
+
 // FoundThere reports whether the bundle adopted the object.
 func (r *Record) FoundThere() bool { return r.stored.FoundThere }
 
@@ -57,6 +63,7 @@ func (r *Record) noteClaims(b Body, live object.Object) {
 		r.stored.SharedWith = others
 	}
 	r.stored.Adding = marks.AddedBy(holder)
+	r.stored.RestartDue = marks.RestartDue(holder)
 	r.stored.FoundThere = found.Adopted(holder)
 	r.stored.KeptByPolicy = claims.KeptByPolicy(live)
 	r.stored.KeptBySyncOption = claims.KeptBySyncOption(live)

@@ -24,4 +24,5 @@
 //	Unchecked  it has changed, and state has no body  the same
 //	Pending    the wait of the last apply failed      until an apply succeeds
 //	Unclaimed  it lacks this resource's mark          until an apply
+//	RestartDue its bundle has yet to restart it       until an apply
 package track

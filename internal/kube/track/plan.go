@@ -45,6 +45,8 @@ type Verdict struct {
 	Summary string
 	// Lines are the changed paths.
 	Lines []string
+	// Paths are those that the write changes in the cluster, for callers that act on them. Of very many, some may be missing.
+	Paths []object.Path
 	// Pending says that the last apply did not finish its wait.
 	Pending bool
 	// Replaces says that an Update makes the object anew, and MayReplace that only its apply can tell.
@@ -84,6 +86,7 @@ func (r *Record) Plan(ctx context.Context, cluster Cluster, p Proposal) (Verdict
 		Action:     action,
 		Summary:    r.summary(ctx, found, p.New.Ref, action),
 		Lines:      found.lines,
+		Paths:      found.paths,
 		Pending:    r.stored.Pending,
 		Replaces:   found.replacement == replaced,
 		MayReplace: p.ReplacesItself && found.replacement == perhapsReplaced,

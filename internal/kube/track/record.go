@@ -86,6 +86,8 @@ type Stored struct {
 	KeptBySyncOption bool `json:"kept_by_sync_option,omitempty"`
 	// Adding is what the object tells of an update of the bundle that has not succeeded.
 	Adding []string `json:"adding,omitempty"`
+	// RestartDue says that such an update has yet to restart the workload.
+	RestartDue bool `json:"restart_due,omitempty"`
 	// TakenOver is that mark as of the last apply, or else as first seen.
 	TakenOver string `json:"taken_over,omitempty"`
 
@@ -130,7 +132,7 @@ func (r *Record) Content() string { return r.stored.Content }
 
 // NeedsApply reports whether the same body must be applied again.
 func (r *Record) NeedsApply() bool {
-	return r.stored.Pending || r.stored.Unclaimed || len(r.stored.Drifted) > 0
+	return r.stored.Pending || r.stored.Unclaimed || r.stored.RestartDue || len(r.stored.Drifted) > 0
 }
 
 // AtRest reports whether only a change of the configuration could call for an apply.

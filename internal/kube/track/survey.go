@@ -19,6 +19,7 @@ type findings struct {
 	old     object.Object
 	differs bool
 	lines   []string
+	paths   []object.Path
 	// fromCluster says that the old side was read just now.
 	fromCluster bool
 	// noBody says that the configuration is only a stub.
@@ -79,7 +80,9 @@ func (r *Record) findChanges(ctx context.Context, cluster Cluster, p Proposal, d
 		before.Remove("metadata", "namespace")
 		after.Remove("metadata", "namespace")
 		found.differs = !object.Equal(object.WithoutNulls(map[string]any(before)), object.WithoutNulls(map[string]any(after)))
-		found.lines = p.New.Describe(describe.Edits(before, after), before, after)
+		edits := describe.Edits(before, after)
+		found.lines = p.New.Describe(edits, before, after)
+		found.paths = pathsOf(edits)
 	}
 	if r.stored.Unclaimed {
 		found.lines = append(found.lines, "The object gets this resource's mark, so that no other resource deletes it.")
@@ -92,28 +95,30 @@ func (r *Record) findChanges(ctx context.Context, cluster Cluster, p Proposal, d
 		}
 		found.lines = slices.Concat(found.lines, []string{heading}, r.recordedDrift(p.New))
 	}
-	return found, r.warnOfUnignored(ctx, cluster, p, desired)
+	exposed, err := r.warnOfUnignored(ctx, cluster, p, desired)
+	found.paths = slices.Concat(found.paths, r.driftedPaths(), pathsOf(exposed))
+	return found, err
 }
 
 // warnOfUnignored shows the live values that an apply overwrites because they are no longer ignored. No refresh has compared them.
-func (r *Record) warnOfUnignored(ctx context.Context, cluster Cluster, p Proposal, desired object.Object) error {
+func (r *Record) warnOfUnignored(ctx context.Context, cluster Cluster, p Proposal, desired object.Object) ([]fields.Change, error) {
 	lifted := slices.ContainsFunc(p.Old.Ignore, func(pattern string) bool { return !slices.Contains(p.New.Ignore, pattern) })
 	if !lifted || r.Adopted() || !cluster.Known() {
-		return nil
+		return nil, nil
 	}
 	eng, err := cluster.Engine()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	live, err := eng.Get(ctx, p.Old.Ref)
 	if err != nil || live == nil {
-		return err
+		return nil, err
 	}
 	exposed := fields.Where(r.differences(p.New.pair(eng, desired, desired, live).Drift()), func(change fields.Change) bool {
 		return p.Old.Ignore.Cover(change.Path)
 	})
 	warnOfLiveChanges(ctx, p.New.Ref, p.New.Describe(exposed, live, desired))
-	return nil
+	return exposed, nil
 }
 
 // findInCluster compares the new body with the live object. Any edit is applied, even one that changes nothing there.
@@ -141,11 +146,13 @@ func (r *Record) findInCluster(ctx context.Context, cluster Cluster, p Proposal,
 		// What the record leaves in doubt cannot be judged against another body.
 		changes = r.differences(b.pair(eng, engine.RecordedBody(live, b.Method), desired, live).Drift())
 		changes = describe.LiveEdits(live, desired, changes, b.Ignore)
+		found.paths = pathsOf(r.editsOfIgnored(eng, b, desired, live))
 	default:
 		changes = r.drifts(ctx, eng, b, desired, live, Judge{})
 	}
 	found.differs = found.differs || len(changes) > 0
 	found.lines = b.Describe(changes, found.old, desired)
+	found.paths = append(found.paths, pathsOf(changes)...)
 	return found, nil
 }
 
