@@ -19,18 +19,19 @@ import (
 
 type bundleModel struct {
 	Arguments
-	DefaultNamespace   types.String `tfsdk:"default_namespace"`
-	AlsoPrune          types.Set    `tfsdk:"also_prune"`
-	WaitForJobs        types.Bool   `tfsdk:"wait_for_jobs"`
-	ReplaceOnImmutable types.Bool   `tfsdk:"replace_on_immutable"`
-	RestartOnChange    types.Bool   `tfsdk:"restart_on_change"`
-	HonorAnnotations   types.Set    `tfsdk:"honor_annotations"`
-	Rules              types.List   `tfsdk:"rule"`
-	Status             types.String `tfsdk:"status"`
-	Changes            types.String `tfsdk:"planned_changes"`
-	Drift              types.String `tfsdk:"drift"`
-	Inventory          types.String `tfsdk:"inventory"`
-	FinishedJobs       types.String `tfsdk:"finished_jobs"`
+	DefaultNamespace      types.String `tfsdk:"default_namespace"`
+	AlsoPrune             types.Set    `tfsdk:"also_prune"`
+	WaitForJobs           types.Bool   `tfsdk:"wait_for_jobs"`
+	ReplaceOnImmutable    types.Bool   `tfsdk:"replace_on_immutable"`
+	RestartOnChange       types.Bool   `tfsdk:"restart_on_change"`
+	MigrateStoredVersions types.Bool   `tfsdk:"migrate_stored_versions"`
+	HonorAnnotations      types.Set    `tfsdk:"honor_annotations"`
+	Rules                 types.List   `tfsdk:"rule"`
+	Status                types.String `tfsdk:"status"`
+	Changes               types.String `tfsdk:"planned_changes"`
+	Drift                 types.String `tfsdk:"drift"`
+	Inventory             types.String `tfsdk:"inventory"`
+	FinishedJobs          types.String `tfsdk:"finished_jobs"`
 }
 
 // unfinished reports whether the bundle's first apply has failed.
@@ -44,23 +45,24 @@ func (m bundleModel) namespaces() bundle.Namespaces {
 func (m bundleModel) spec(ctx context.Context, bodies *packing.Exchange) bundle.Spec {
 	rules, _ := m.rules(ctx) // Documents reports an invalid rule.
 	spec := bundle.Spec{
-		Rules:              rules,
-		ID:                 m.ID.ValueString(),
-		Unfinished:         m.unfinished(),
-		Documents:          sync.OnceValues(func() (bundle.Documents, error) { return m.parse(ctx, bodies) }),
-		Namespaces:         m.namespaces(),
-		Method:             m.serverSide(),
-		Force:              m.ForceConflicts.ValueBool(),
-		Ignore:             m.ignored(),
-		Sensitive:          tfvalue.Patterns(m.SensitiveFields),
-		Public:             tfvalue.Patterns(m.PublicFields),
-		PathsOnly:          m.hidesValues(),
-		WaitUntilReady:     m.WaitForRollout.ValueBool(),
-		WaitForJobs:        m.WaitForJobs.ValueBool(),
-		ReplaceOnImmutable: m.ReplaceOnImmutable.ValueBool(),
-		RestartOnChange:    m.RestartOnChange.ValueBool(),
-		ApplyOnly:          m.ApplyOnly.ValueBool(),
-		Deletion:           m.deletion(),
+		Rules:                 rules,
+		ID:                    m.ID.ValueString(),
+		Unfinished:            m.unfinished(),
+		Documents:             sync.OnceValues(func() (bundle.Documents, error) { return m.parse(ctx, bodies) }),
+		Namespaces:            m.namespaces(),
+		Method:                m.serverSide(),
+		Force:                 m.ForceConflicts.ValueBool(),
+		Ignore:                m.ignored(),
+		Sensitive:             tfvalue.Patterns(m.SensitiveFields),
+		Public:                tfvalue.Patterns(m.PublicFields),
+		PathsOnly:             m.hidesValues(),
+		WaitUntilReady:        m.WaitForRollout.ValueBool(),
+		WaitForJobs:           m.WaitForJobs.ValueBool(),
+		ReplaceOnImmutable:    m.ReplaceOnImmutable.ValueBool(),
+		RestartOnChange:       m.RestartOnChange.ValueBool(),
+		MigrateStoredVersions: m.MigrateStoredVersions.ValueBool(),
+		ApplyOnly:             m.ApplyOnly.ValueBool(),
+		Deletion:              m.deletion(),
 	}
 	if !m.AlsoPrune.IsNull() {
 		// An unknown element is an error here, and the plan has then stopped short of using the spec.

@@ -68,7 +68,8 @@ func (bundleHandler) survey(ctx context.Context, call lifecycle.Call, record *bu
 	}
 	next, prior := plan.spec(ctx, call.Bodies), state.spec(ctx, call.Bodies)
 	known := tfvalue.Known(ctx, plan.YAMLBody, plan.OverrideNamespace, plan.FieldManager, plan.IgnoreFields, plan.SensitiveFields, plan.PublicFields, plan.ShowValues,
-		plan.AlsoPrune, plan.ApplyOnly, plan.ReplaceOnImmutable, plan.HonorAnnotations, plan.Rules, plan.DefaultNamespace, plan.RestartOnChange)
+		plan.AlsoPrune, plan.ApplyOnly, plan.ReplaceOnImmutable, plan.HonorAnnotations, plan.Rules,
+		plan.DefaultNamespace, plan.RestartOnChange, plan.MigrateStoredVersions)
 	if !known {
 		plan.FinishedJobs = unknown
 		return plan.changing(unknown), call.Intend(ctx, state.unknownIntent(record, next, prior))

@@ -62,6 +62,11 @@ func (bundleHandler) Schema() schema.Schema {
 		MarkdownDescription: "Restart a Deployment, StatefulSet or DaemonSet when an apply changes the data of a ConfigMap or Secret " +
 			"of this bundle that it uses. Turning this on or off restarts nothing. Defaults to `false`.",
 	}
+	attributes["migrate_stored_versions"] = schema.BoolAttribute{
+		Optional: true,
+		MarkdownDescription: "Before a CRD drops a version that its `status.storedVersions` lists, write all its objects again, unchanged, " +
+			"and trim that list. The plan fails if an object would lose a field. Defaults to `false`.",
+	}
 	attributes["honor_annotations"] = schema.SetAttribute{
 		Optional: true, ElementType: types.StringType,
 		Validators:          []validator.Set{setvalidator.ValueStringsAre(stringvalidator.OneOf("helm", "argocd"))},

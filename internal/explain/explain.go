@@ -13,6 +13,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/migration"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/wait"
@@ -103,6 +104,8 @@ func summaryOf(err error) string {
 		return "A hook's name is taken"
 	case is[*bundle.ContentsError](err):
 		return "A prune would delete a wanted object"
+	case is[*migration.RefusedError](err):
+		return "The stored objects cannot be migrated"
 	case is[*cluster.OtherClusterError](err):
 		return "The cluster is not the configured one"
 	case is[*track.TooLargeError](err):
@@ -194,6 +197,8 @@ func requestAdvice(err error, advice Advice) (summary, next string) {
 			"Stop that writer or leave those fields to it, then run Terraform again."
 	case status.Code == http.StatusForbidden:
 		return "The cluster forbids the request", "Grant the right or satisfy the policy named above, then run Terraform again."
+	case cluster.DropsStoredVersion(err):
+		return "The cluster rejected the request", track.MigrationAdvice
 	case status.Code == http.StatusUnprocessableEntity && saysImmutable:
 		return "Field is immutable", replaceAdvice(advice)
 	case cluster.IsTransient(err) && status.Code != 0:

@@ -1,11 +1,9 @@
 package testcluster
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"path"
 	"strconv"
 	"strings"
@@ -47,33 +45,17 @@ func (c *Cluster) passRevision(ctx context.Context, version string) error {
 	return err
 }
 
-// putInEtcd uses etcd's JSON gateway, and returns the revision. The API server reads JSON as well as protobuf from its store.
+// putInEtcd returns the revision. The API server reads JSON as well as protobuf from its store.
 func (c *Cluster) putInEtcd(ctx context.Context, key string, value object.Object) (int64, error) {
 	encoded, err := json.Marshal(value)
 	if err != nil {
 		return 0, err
-	}
-	body, err := json.Marshal(map[string][]byte{"key": []byte(key), "value": encoded})
-	if err != nil {
-		return 0, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+c.etcdAddress+"/v3/kv/put", bytes.NewReader(body))
-	if err != nil {
-		return 0, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return 0, err
-	}
-	defer func() { _ = response.Body.Close() }()
-	if response.StatusCode != http.StatusOK {
-		return 0, fmt.Errorf("etcd answered %s", response.Status)
 	}
 	var reply struct {
 		Header struct {
 			Revision int64 `json:"revision,string"`
 		} `json:"header"`
 	}
-	err = json.NewDecoder(response.Body).Decode(&reply)
+	err = c.askEtcd(ctx, "put", map[string][]byte{"key": []byte(key), "value": encoded}, &reply)
 	return reply.Header.Revision, err
 }

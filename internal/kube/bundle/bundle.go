@@ -47,6 +47,8 @@ type Spec struct {
 	ReplaceOnImmutable bool
 	// RestartOnChange restarts a workload when the apply changes the data of a ConfigMap or Secret that it uses.
 	RestartOnChange bool
+	// MigrateStoredVersions stores a CRD's objects anew before the CRD drops a version in which they may be stored.
+	MigrateStoredVersions bool
 	// DryRun has the plan send each write as a dry run.
 	DryRun bool
 	// Honor names the tools whose annotations are followed: "helm" and "argocd".

@@ -12,7 +12,7 @@ func (r *Record) dryRun(ctx context.Context, cluster track.Cluster, all map[stri
 	_, _ = inParallel(r.due, fewAtOnce(ctx, all, func(key string) (struct{}, error) {
 		sent := all[key].Decode()
 		record := &track.Record{}
-		trial := track.Trial{Sent: sent, Options: next.options(sent, next.method())}
+		trial := track.Trial{Sent: sent, Options: next.options(sent, next.method()), Migrates: next.MigrateStoredVersions}
 		if m := r.applied(key); m != nil {
 			record = m.record
 			trial.Old = new(prior.bodyOf(m))

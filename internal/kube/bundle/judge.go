@@ -33,6 +33,7 @@ func judge(ctx context.Context, cluster track.Cluster, m *member, d Document, ne
 		NeverReplace:       own.ApplyOnly || adopting || m.record.KeptByPolicy(),
 		ReplaceOnImmutable: own.ReplaceOnImmutable,
 		ReplacesItself:     true,
+		Migrates:           next.MigrateStoredVersions,
 		Options:            next.options(d.head.Object, m.method),
 	})
 }

@@ -62,6 +62,10 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 		}
 	}
 	r.planRestarts(&plan, sorted, keys, verdicts, next, prior)
+	err = r.planMigrations(ctx, cluster, &plan, all, next, prior)
+	if err != nil {
+		return Plan{}, err
+	}
 	if next.DryRun {
 		r.dryRun(ctx, cluster, all, next, prior)
 	}

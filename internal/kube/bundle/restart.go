@@ -121,17 +121,21 @@ func (r *Record) markRestarts(ctx context.Context, eng *engine.Engine, holder st
 	return err
 }
 
-// restartAround runs the write of a workload, and then restarts it, unless the write has done that by changing the template.
-func restartAround(ctx context.Context, eng *engine.Engine, ref object.Ref, holder string, write func() (outcome, error)) (outcome, error) {
-	before, err := eng.Get(ctx, ref)
+// writeRestarting writes a workload and then restarts it, unless the write has done that by changing the template.
+func writeRestarting(ctx context.Context, connection track.Cluster, old *member, d Document, next, prior Spec, claim *engine.Claim) (outcome, error) {
+	eng, err := connection.Engine()
 	if err != nil {
 		return outcome{}, err
 	}
-	written, err := write()
+	before, err := eng.Get(ctx, d.Ref())
+	if err != nil {
+		return outcome{}, err
+	}
+	written, err := writeOrReplace(ctx, connection, old, d, next, prior, claim)
 	if written.live == nil || err != nil {
 		return written, err
 	}
-	live, err := written.member.restartPods(ctx, eng, holder, before)
+	live, err := written.member.restartPods(ctx, eng, next.ID, before)
 	if live != nil {
 		written.live = live
 	}

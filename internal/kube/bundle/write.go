@@ -12,15 +12,13 @@ import (
 
 // write brings one object in line with its document, with all that goes with that. The old member, if any, stays as it is.
 func write(ctx context.Context, cluster track.Cluster, old *member, d Document, next, prior Spec, claim *engine.Claim) (outcome, error) {
-	eng, err := cluster.Engine()
-	if err != nil {
-		return outcome{}, err
+	switch {
+	case next.MigrateStoredVersions && d.Ref().IsCRD():
+		return writeMigrating(ctx, cluster, old, d, next, prior, claim)
+	case old != nil && old.restart == restartWithWrite:
+		return writeRestarting(ctx, cluster, old, d, next, prior, claim)
 	}
-	plain := func() (outcome, error) { return writeOrReplace(ctx, cluster, old, d, next, prior, claim) }
-	if old != nil && old.restart == restartWithWrite {
-		return restartAround(ctx, eng, d.Ref(), next.ID, plain)
-	}
-	return plain()
+	return writeOrReplace(ctx, cluster, old, d, next, prior, claim)
 }
 
 // writeOrReplace writes an object in place if it can.

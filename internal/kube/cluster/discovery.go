@@ -141,6 +141,17 @@ func (c *Client) kindsIn(ctx context.Context, apiVersion string) ([]Resource, er
 	return kindsOf(apiVersion, list), err
 }
 
+// StorageVersionHash returns what discovery says now of the version in which a kind is stored.
+func (c *Client) StorageVersionHash(ctx context.Context, r Resource) (hash string, served bool, err error) {
+	list, _, err := fetch[metav1.APIResourceList](ctx, c, versionPath(r.APIVersion), "APIResourceList")
+	for _, each := range list.APIResources {
+		if each.Name == r.Plural {
+			return each.StorageVersionHash, true, nil
+		}
+	}
+	return "", false, err
+}
+
 // kindsOf returns each kind once. A kind may be listed under several resources, as OpenShift lists
 // Template under the create-only processedtemplates too. The one that can do most holds its objects.
 func kindsOf(apiVersion string, list metav1.APIResourceList) []Resource {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -128,6 +129,13 @@ func DeniesCreate(err error) bool {
 func IsQuotaConflict(err error) bool {
 	details := StatusOf(err).Details
 	return IsStale(err) && details != nil && details.Kind == "resourcequotas"
+}
+
+// DropsStoredVersion reports whether a CRD was refused only since it lacks a version that its status lists as stored.
+func DropsStoredVersion(err error) bool {
+	causes := StatusOf(err).Causes()
+	isOther := func(cause metav1.StatusCause) bool { return !strings.HasPrefix(cause.Field, "status.storedVersions[") }
+	return IsInvalid(err) && len(causes) > 0 && !slices.ContainsFunc(causes, isOther)
 }
 
 // ConflictingManagers returns the owners of the fields on which a server-side apply conflicted.

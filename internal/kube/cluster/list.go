@@ -24,6 +24,9 @@ type Query struct {
 	Limit int64
 	// MetadataOnly asks for no more than that, where the server can.
 	MetadataOnly bool
+	// AnySnapshot lets a list whose snapshot the server has dropped go on, page by page, in a newer one.
+	// It then has each object that was there throughout, and may lack one that was created meanwhile.
+	AnySnapshot bool
 }
 
 const acceptMetadataList = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
@@ -89,6 +92,10 @@ func (c *Client) List(ctx context.Context, t Target, q Query) iter.Seq2[object.O
 		yielded := map[object.Ref]bool{}
 		for {
 			reply, err := c.page(ctx, pageRequest(t, q, token))
+			if next := StatusOf(err).Continue; q.AnySnapshot && next != "" && next != token {
+				token = next
+				continue
+			}
 			if token != "" && !restarted && StatusOf(err).Code == http.StatusGone {
 				// A list without a limit has no token that could expire again. client-go's pager does the same.
 				restarted = true

@@ -33,7 +33,9 @@ type Proposal struct {
 	// ReplacesItself says that the caller replaces the object within an update, as a bundle does.
 	// Without ReplaceOnImmutable, that is only for a Job's template.
 	ReplacesItself bool
-	Options        engine.ApplyOptions
+	// Migrates says that the caller migrates the objects of a CRD that drops a stored version.
+	Migrates bool
+	Options  engine.ApplyOptions
 	// Check, if set, validates an edited body and returns it as it will be sent.
 	Check func(object.Object) (object.Object, error)
 }

@@ -45,6 +45,8 @@ type Trial struct {
 	Options engine.ApplyOptions
 	// Anew says that the object is deleted first.
 	Anew bool
+	// Migrates is Proposal.Migrates.
+	Migrates bool
 }
 
 // dryRunTimeout keeps one slow webhook from holding up the plan.
@@ -92,6 +94,9 @@ func (r *Record) try(ctx context.Context, connection Cluster, t Trial) error {
 		t.Options.Force = t.Options.Force || t.Options.Past.Method != t.Options.Method
 	}
 	err = eng.DryRun(ctx, t.Sent, t.Options)
+	if t.Migrates && cluster.DropsStoredVersion(err) {
+		return nil
+	}
 	if r.Replacing() && engine.OnlyImmutable(err) {
 		return eng.DryRunAnew(ctx, t.Sent)
 	}

@@ -10,11 +10,15 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
+// MigrationAdvice is the next step for a CRD that drops a stored version.
+const MigrationAdvice = "Apply the CRD with kubectl_manifests and migrate_stored_versions = true. Or first make another version " +
+	"the storage version, write each object of this kind again, and take the old version out of status.storedVersions."
+
 // warnOfStoredVersions names each version that an edit drops from a CRD while objects may be stored in it.
-// It is a warning because the status may change before the plan is made again at apply, and the plan's text must not.
-func warnOfStoredVersions(ctx context.Context, cluster Cluster, found findings, desired object.Object) {
-	ref := desired.Ref()
-	if !ref.IsCRD() || !cluster.Known() {
+// It is a warning because another resource may migrate the objects earlier in the same apply, and a refusal loses nothing.
+func warnOfStoredVersions(ctx context.Context, cluster Cluster, p Proposal, found findings, desired object.Object) {
+	ref := desired.Ref().Scoped(false)
+	if !ref.IsCRD() || p.Migrates || !cluster.Known() {
 		return
 	}
 	dropped := describe.DroppedVersions(found.old, desired)
@@ -30,8 +34,7 @@ func warnOfStoredVersions(ctx context.Context, cluster Cluster, found findings, 
 	for _, version := range dropped {
 		if slices.Contains(live.List("status", "storedVersions"), any(version)) {
 			notice.Warn(ctx, fmt.Sprintf("Version %s of %s is still stored", version, ref), fmt.Sprintf(
-				"The edit removes %[1]s, but status.storedVersions lists it, so the server will refuse the edit. First make another "+
-					"version the storage version, write each object of this kind again, and take %[1]s out of status.storedVersions.", version))
+				"The edit removes %[1]s, but status.storedVersions lists it, so the server will refuse the edit. %[2]s", version, MigrationAdvice))
 		}
 	}
 }

@@ -41,7 +41,7 @@ func (r *Record) survey(ctx context.Context, cluster Cluster, p Proposal) (findi
 		return findings{}, err
 	}
 	if p.Old.Digest != p.New.Digest || r.Adopted() {
-		warnOfStoredVersions(ctx, cluster, found, desired)
+		warnOfStoredVersions(ctx, cluster, p, found, desired)
 		found.replacement, err = r.checkEdit(ctx, cluster, p, found.old, desired)
 	}
 	return found, err
