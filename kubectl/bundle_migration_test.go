@@ -1,8 +1,12 @@
 package kubectl_test
 
 import (
+	"encoding/base64"
+	"encoding/pem"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -108,6 +112,21 @@ func TestAMigrationThatWouldLoseAFieldFailsThePlan(t *testing.T) {
 	w.Holds(theParts, "spec.versions[0].name", "v1")
 }
 
+func TestAPlanThatMayNotListTheObjectsLeavesTheCheckToTheApply(t *testing.T) {
+	w := providertest.New(t)
+	proxy := w.Proxy()
+	w.Config(bundle(parts(partVersion("v1", true, sizeProperty)))).Apply()
+	proxy.Inject(func(r *http.Request) testcluster.Fault {
+		if strings.HasSuffix(r.URL.Path, "/parts") {
+			return testcluster.Refuse(http.StatusForbidden, "")
+		}
+		return nil
+	})
+	w.Config(bundle(parts(partVersion("v2", true, sizeProperty)), migrates)).Plan().Has("Its objects are migrated first")
+	w.Fails().Has("listing its objects")
+	w.Holds(theParts, "spec.versions[0].name", "v1")
+}
+
 func TestAFailedMigrationOfABundlesOwnObjectsIsFinishedByTheNextApply(t *testing.T) {
 	w := providertest.New(t)
 	proxy := w.Proxy()
@@ -149,4 +168,44 @@ func TestAKilledMigrationIsFinishedByTheNextApply(t *testing.T) {
 			w.Holds(theParts, "status.storedVersions", `["v2"]`, "spec.versions[1]", "null")
 		})
 	}
+}
+
+// renamingWebhook starts a conversion webhook by which size in v1 is count in v2. It returns spec.conversion.
+func renamingWebhook(t *testing.T) string {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body) // What is cut short gets an empty answer.
+		review, _ := object.FromJSON(body)
+		wanted := review.String("request", "desiredAPIVersion")
+		from, to := "count", "size"
+		if strings.HasSuffix(wanted, "/v2") {
+			from, to = to, from
+		}
+		converted := review.Maps("request", "objects")
+		for _, each := range converted {
+			each["apiVersion"] = wanted
+			if value, present := each[from]; present {
+				each[to] = value
+				delete(each, from)
+			}
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = fmt.Fprintf(w, `{"apiVersion": "apiextensions.k8s.io/v1", "kind": "ConversionReview",
+  "response": {"uid": %q, "result": {"status": "Success"}, "convertedObjects": %s}}`, review.String("request", "uid"), object.JSON(converted))
+	}))
+	t.Cleanup(server.Close)
+	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	return fmt.Sprintf(`conversion: {strategy: Webhook, webhook: {conversionReviewVersions: [v1], clientConfig: {url: %q, caBundle: %q}}}`,
+		server.URL, base64.StdEncoding.EncodeToString(authority))
+}
+
+func TestAMigrationUsesTheWebhookThatTheEditDrops(t *testing.T) {
+	const countProperty = "count: {type: integer}"
+	w := providertest.New(t)
+	first := parts(partVersion("v1", true, sizeProperty), partVersion("v2", false, countProperty))
+	w.Config(bundle(strings.Replace(first, "scope:", renamingWebhook(t)+", scope:", 1))).Apply()
+	w.Put(part("v1", "x", "size: 7"))
+	w.Config(bundle(parts(partVersion("v2", true, countProperty)), migrates)).Converges()
+	storedAs(w, "map[v2:1]")
+	w.Holds(theParts, "spec.conversion.strategy", "None")
+	w.Holds("@ns.example.com/v2 Part x", "count", "7", "metadata.managedFields[0].manager", "someone")
 }

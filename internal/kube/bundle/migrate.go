@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/describe"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/migration"
@@ -64,17 +65,21 @@ func migrationLine(dropped []string) string {
 }
 
 // droppedStoredVersions finds nothing while the cluster is unknown. The apply checks again.
-func droppedStoredVersions(ctx context.Context, cluster track.Cluster, d Document) ([]string, error) {
-	if !cluster.Known() {
+func droppedStoredVersions(ctx context.Context, connection track.Cluster, d Document) ([]string, error) {
+	if !connection.Known() {
 		return nil, nil
 	}
-	eng, err := cluster.Engine()
+	eng, err := connection.Engine()
 	if err != nil {
 		return nil, err
 	}
 	due, err := checkedMigration(ctx, eng, d)
 	if due == nil {
 		return nil, err
+	}
+	if cluster.IsForbidden(err) {
+		// A plan may have fewer rights than its apply.
+		return due.Dropped, nil
 	}
 	return due.Dropped, err
 }
