@@ -26,6 +26,7 @@ type bundleModel struct {
 	RestartOnChange       types.Bool   `tfsdk:"restart_on_change"`
 	MigrateStoredVersions types.Bool   `tfsdk:"migrate_stored_versions"`
 	HonorAnnotations      types.Set    `tfsdk:"honor_annotations"`
+	RerunHooks            types.String `tfsdk:"rerun_hooks"`
 	Rules                 types.List   `tfsdk:"rule"`
 	Status                types.String `tfsdk:"status"`
 	Changes               types.String `tfsdk:"planned_changes"`
@@ -59,6 +60,7 @@ func (m bundleModel) spec(ctx context.Context, bodies *packing.Exchange) bundle.
 		WaitUntilReady:        m.WaitForRollout.ValueBool(),
 		WaitForJobs:           m.WaitForJobs.ValueBool(),
 		ReplaceOnImmutable:    m.ReplaceOnImmutable.ValueBool(),
+		Rerun:                 m.RerunHooks.ValueString(),
 		RestartOnChange:       m.RestartOnChange.ValueBool(),
 		MigrateStoredVersions: m.MigrateStoredVersions.ValueBool(),
 		ApplyOnly:             m.ApplyOnly.ValueBool(),

@@ -139,7 +139,8 @@ func TestOnlyWorkloadsThatRollAreRestarted(t *testing.T) {
 	}
 	config("one").Apply().Lacks(restart)
 	store, agent := follow(w, "apps/v1 StatefulSet store"), follow(w, "apps/v1 DaemonSet agent")
-	config("two").Converges().Has("change StatefulSet", "change DaemonSet").Lacks("Deployment", "Job")
+	result := config("two").Converges().Has("change StatefulSet", "change DaemonSet").Lacks("Deployment", "Job")
+	same(w, "the restarts in the saved plan", strings.Count(result.Planned(theBundle, "planned_changes"), restart), 2)
 	same(w, "whether both have restarted", store.changed() && agent.changed(), true)
 }
 

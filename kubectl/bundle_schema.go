@@ -69,13 +69,18 @@ func (bundleHandler) Schema() schema.Schema {
 	}
 	attributes["honor_annotations"] = schema.SetAttribute{
 		Optional: true, ElementType: types.StringType,
-		Validators:          []validator.Set{setvalidator.ValueStringsAre(stringvalidator.OneOf("helm", "argocd"))},
-		MarkdownDescription: "Whose annotations to follow: `helm` for hooks, their weights and delete policies, and `argocd` for sync waves and hooks.",
+		Validators: []validator.Set{setvalidator.ValueStringsAre(stringvalidator.OneOf("helm", "argocd"))},
+		MarkdownDescription: "Whose annotations to follow: `helm` for hooks, their weights and delete policies, and `argocd` for sync waves and hooks. " +
+			"A hook that is only for deletes, failures, rollbacks or tests is never applied as an object.",
+	}
+	attributes["rerun_hooks"] = schema.StringAttribute{
+		Optional:            true,
+		MarkdownDescription: "Any text. A new value runs the upgrade hooks again, or the install hooks if it starts with `install`. Removing it runs none.",
 	}
 	attributes["id"] = result("The bundle's ownership mark, which its objects carry in the annotation `" + object.HeldBy + "`.")
 	attributes["status"] = result("`complete`, or after a failed apply `partly created` or `partly updated`.")
-	attributes["planned_changes"] = result("A line for each object that the plan adds, changes, repairs or prunes, with the changed paths. " +
-		"It is null again from the next plan.")
+	attributes["planned_changes"] = result("The objects that the plan adds, changes, repairs or prunes, with the changed paths. " +
+		"Deletes and security changes come first, and a change that many share is shown once. It is null again from the next plan.")
 	attributes["drift"] = result("A line for each object that was changed or deleted outside Terraform, with the changed paths. Null if there is none.")
 	attributes["inventory"] = schema.StringAttribute{
 		Computed: true, Sensitive: true,

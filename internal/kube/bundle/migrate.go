@@ -29,7 +29,7 @@ func checkedMigration(ctx context.Context, eng *engine.Engine, d Document) (*mig
 }
 
 // planMigrations names the migrations of the CRDs that are due, and refuses those that would lose data.
-func (r *Record) planMigrations(ctx context.Context, cluster track.Cluster, plan *Plan, all Documents, next, prior Spec) error {
+func (r *Record) planMigrations(ctx context.Context, cluster track.Cluster, plan *Plan, all Documents, verdicts map[string]track.Verdict, next, prior Spec) error {
 	if !next.MigrateStoredVersions {
 		return nil
 	}
@@ -40,23 +40,22 @@ func (r *Record) planMigrations(ctx context.Context, cluster track.Cluster, plan
 	if err != nil {
 		return err
 	}
-	details := map[string]string{}
 	for i, key := range keys {
-		m := r.applied(key)
+		m, verdict := r.applied(key), verdicts[key]
 		// The lines must read the same when Terraform plans again at apply, so they go by the two bodies where they can.
 		edited := m.droppedVersions(all[key], prior)
 		switch {
 		case len(edited) > 0:
-			details[key] = migrationLine(edited)
+			verdict.Notes = append(verdict.Notes, migrationLine(edited))
 		case len(stored[i]) == 0:
 		case m == nil:
 			notice.Warn(ctx, "A bundle migrates the objects of "+all[key].Ref().Scoped(false).String(), migrationLine(stored[i]))
 		default:
-			details[key] = migrationLine(stored[i])
+			verdict.Notes = append(verdict.Notes, migrationLine(stored[i]))
 			plan.Unstable = true
 		}
+		verdicts[key] = verdict
 	}
-	plan.addDetails(details)
 	return nil
 }
 

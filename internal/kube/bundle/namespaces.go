@@ -50,23 +50,24 @@ func (r *Record) noteNamespaces(all Documents) {
 }
 
 // acceptIdleRelease keeps the hooks from running when other Namespaces move nothing, and nothing else has changed.
-func (r *Record) acceptIdleRelease(release string, next, prior Spec) {
-	if release == r.released || next.Namespaces == prior.Namespaces {
+func (r *Record) acceptIdleRelease(digest string, next, prior Spec) {
+	if digest == r.released || next.Namespaces == prior.Namespaces {
 		return
 	}
 	all := next.storedDocuments()
 	clusterScoped := r.clusterScoped(all)
 	asBefore := make(Documents, len(all))
-	for key, d := range all {
+	for _, d := range all {
 		before := d.inNamespace(prior.Namespaces.of(d.writtenNamespace))
 		if builtin.Key(before.Ref()) != builtin.Key(d.Ref()) && !clusterScoped[d.Ref().GroupKind()] {
 			return
 		}
-		asBefore[key] = before
+		if asBefore.put(before) != nil {
+			return
+		}
 	}
-	next.Documents = func() (Documents, error) { return asBefore, nil }
-	sorted, err := next.schedule()
-	if err == nil && sorted.release == r.released {
-		r.released = release
+	last, err := releaseOf(asBefore, next.Honor)
+	if err == nil && last.digest == r.released {
+		r.released = digest
 	}
 }

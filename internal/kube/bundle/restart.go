@@ -33,15 +33,42 @@ const (
 	restartLast RestartTime = "last"
 )
 
-// planRestarts adds the workloads whose ConfigMaps or Secrets get other data, and those that an earlier apply has left marked.
-func (r *Record) planRestarts(plan *Plan, sorted schedule, keys []string, verdicts []track.Verdict, next, prior Spec) {
+// planRestarts makes due the workloads whose ConfigMaps or Secrets get other data, and those that an earlier apply
+// has left marked. It tells of each restart in the workload's verdict.
+func (r *Record) planRestarts(plan *Plan, wanted release, keys []string, verdicts map[string]track.Verdict, next, prior Spec) {
+	changing := r.changingData(plan, wanted.objects, verdicts, next, prior)
+	for _, key := range keys {
+		m, verdict := r.applied(key), verdicts[key]
+		if m == nil || verdict.Replaces || !slices.Contains(rollingKinds, m.ref.GroupKind()) {
+			continue
+		}
+		causes, when := wanted.restartOf(key, changing)
+		switch {
+		case len(causes) > 0:
+			verdict.Notes = append(verdict.Notes, "Its pods restart, for the new data of "+strings.Join(causes, ", ")+".")
+		case m.record.RestartDue():
+			verdict.Notes = append(verdict.Notes, "Its pods restart: the last apply ended before it had restarted them.")
+		default:
+			continue
+		}
+		m.restart = when
+		if verdict.Action != track.Update {
+			r.due = append(r.due, key)
+			verdict.Action = track.Update
+		}
+		verdicts[key] = verdict
+	}
+}
+
+// changingData returns the keys of the ConfigMaps and Secrets whose new data restarts workloads.
+func (r *Record) changingData(plan *Plan, all Documents, verdicts map[string]track.Verdict, next, prior Spec) map[string]bool {
 	changing := map[string]bool{}
-	for i, key := range keys {
-		d, m := sorted.objects[key], r.applied(key)
+	for key, d := range all {
 		if !next.RestartOnChange || !isConfiguration(d.Ref()) {
 			continue
 		}
-		if m == nil || verdicts[i].Action == track.Update && slices.ContainsFunc(verdicts[i].Paths, isData) {
+		m := r.applied(key)
+		if m == nil || verdicts[key].Action == track.Update && slices.ContainsFunc(verdicts[key].Paths, isData) {
 			changing[key] = true
 		}
 		if m != nil && !slices.Equal(next.settingsOf(m).Ignore, prior.settingsOf(m).Ignore) {
@@ -49,56 +76,31 @@ func (r *Record) planRestarts(plan *Plan, sorted schedule, keys []string, verdic
 			plan.Unstable = true
 		}
 	}
-	details := map[string]string{}
-	for i, key := range keys {
-		m := r.applied(key)
-		if m == nil || verdicts[i].Replaces || !slices.Contains(rollingKinds, m.ref.GroupKind()) {
-			continue
-		}
-		causes, when := sorted.restartOf(key, changing)
-		switch {
-		case len(causes) > 0:
-			details[key] = "Its pods restart, for the new data of " + strings.Join(causes, ", ") + "."
-		case m.record.RestartDue():
-			details[key] = "Its pods restart: the last apply ended before it had restarted them."
-		default:
-			continue
-		}
-		m.restart = when
-		if verdicts[i].Action != track.Update {
-			r.due = append(r.due, key)
-			plan.add(Entry{Action: Change, Ref: m.ref})
-		}
-	}
-	plan.addDetails(details)
+	return changing
 }
 
 // restartOf names those of the changing objects that a workload uses, and says when all of them have been written.
-func (s schedule) restartOf(workload string, changing map[string]bool) (causes []string, when RestartTime) {
+func (r release) restartOf(workload string, changing map[string]bool) (causes []string, when RestartTime) {
 	when = restartWithWrite
 	if len(changing) == 0 {
 		return nil, when
 	}
-	for _, ref := range configurationOf(s.objects[workload].Decode()) {
+	for _, ref := range configurationOf(r.objects[workload].Decode()) {
 		key := builtin.Key(ref)
 		if !changing[key] {
 			continue
 		}
 		causes = append(causes, ref.String())
-		if s.waves[key] > s.waves[workload] {
+		if r.waves[key] > r.waves[workload] {
 			when = restartLast
 		}
 	}
 	return causes, when
 }
 
-// addDetails adds a line to the entries of some objects, by key.
-func (p *Plan) addDetails(lines map[string]string) {
-	for i, entry := range p.Entries {
-		if line, found := lines[builtin.Key(entry.Ref)]; found {
-			p.Entries[i].Details = append(slices.Clip(entry.Details), line)
-		}
-	}
+// onlyRestarts reports whether a restart is the only reason to write a member.
+func (m *member) onlyRestarts(d Document) bool {
+	return m.restart != "" && m.digest == d.digest && m.record.AtRest()
 }
 
 // restarting returns the keys of the members that the plan restarts at one of the given times.
@@ -155,7 +157,11 @@ func (r *Record) restartAndAwait(ctx context.Context, eng *engine.Engine, keys [
 			return struct{}{}, err
 		}
 		m.record.StartWait()
-		return struct{}{}, m.await(ctx, eng, live)
+		_, err = m.waitUntil(ctx, eng, live, m.check)
+		if err == nil {
+			m.record.FinishWait()
+		}
+		return struct{}{}, err
 	})
 	return err
 }

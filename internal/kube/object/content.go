@@ -20,6 +20,7 @@ const (
 	Creating  = "kubemux.io/creating"
 	TakenOver = "kubemux.io/taken-over"
 	Adding    = "kubemux.io/adding"
+	Progress  = "kubemux.io/progress"
 )
 
 // PatchedBy is the annotation that lists the field managers of patches whose users chose the name.
@@ -34,7 +35,7 @@ const (
 )
 
 // Marks lists those annotations. They are never part of a body.
-var Marks = []string{HeldBy, AdoptedBy, Creating, TakenOver, Adding, PatchedBy, RestartDue, RestartedAt}
+var Marks = []string{HeldBy, AdoptedBy, Creating, TakenOver, Adding, Progress, PatchedBy, RestartDue, RestartedAt}
 
 // Bookkeeping lists the metadata fields that only the server writes.
 var Bookkeeping = []string{

@@ -26,6 +26,9 @@ func (r *Record) RestartDue() bool { return r.stored.RestartDue }
 // NoteRestart follows a write of that mark.
 func (r *Record) NoteRestart(due bool) { r.stored.RestartDue = due }
 
+// Progress returns how far an install or a destroy of the bundle has come, if the object tells of one.
+func (r *Record) Progress() claims.Progress { return r.stored.Progress }
+
 // FoundThere reports whether the bundle adopted the object.
 func (r *Record) FoundThere() bool { return r.stored.FoundThere }
 
@@ -44,11 +47,17 @@ func (r *Record) TakenOver() *string {
 }
 
 // Remarked follows a write that changed only the marks, so that the next refresh need not compare the object.
-func (r *Record) Remarked(change engine.Remarked) {
+func (r *Record) Remarked(holder string, change engine.Remarked) {
 	if change.After != nil && r.hasSeen(change.Before) {
 		r.stored.Seen = change.After.ResourceVersion()
 	}
-	r.stored.Adding = nil
+	r.NoteUnfinished(holder, claims.Of(change.After))
+}
+
+// NoteUnfinished remembers what the marks tell of a bundle's runs that have not ended.
+func (r *Record) NoteUnfinished(holder string, marks claims.Claims) {
+	r.stored.Adding = marks.AddedBy(holder)
+	r.stored.Progress = marks.ProgressOf(holder)
 }
 
 func (r *Record) noteClaims(b Body, live object.Object) {
@@ -62,7 +71,7 @@ func (r *Record) noteClaims(b Body, live object.Object) {
 	if r.stored.Shared {
 		r.stored.SharedWith = others
 	}
-	r.stored.Adding = marks.AddedBy(holder)
+	r.NoteUnfinished(holder, marks)
 	r.stored.RestartDue = marks.RestartDue(holder)
 	r.stored.FoundThere = found.Adopted(holder)
 	r.stored.KeptByPolicy = claims.KeptByPolicy(live)

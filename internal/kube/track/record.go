@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
@@ -61,6 +62,8 @@ type Stored struct {
 	Drift []string `json:"drift,omitempty"`
 	// DriftMask is the digest of the mask under which Drift was worded.
 	DriftMask string `json:"drift_mask,omitempty"`
+	// SecurityDrift says that some of Drift is in RBAC or pod security.
+	SecurityDrift bool `json:"security_drift,omitempty"`
 	// Drifted lists the paths of all drift.
 	Drifted []string `json:"drifted,omitempty"`
 	// Shown is a digest of all drift, so that an apply can tell whether more has come since the plan.
@@ -88,6 +91,8 @@ type Stored struct {
 	Adding []string `json:"adding,omitempty"`
 	// RestartDue says that such an update has yet to restart the workload.
 	RestartDue bool `json:"restart_due,omitempty"`
+	// Progress is what it tells of an install or a destroy.
+	Progress claims.Progress `json:"progress,omitempty"`
 	// TakenOver is that mark as of the last apply, or else as first seen.
 	TakenOver string `json:"taken_over,omitempty"`
 
@@ -186,6 +191,9 @@ func (r *Record) ForceNextRefresh() { r.stored.Seen = "" }
 
 // StartWait notes that the object is not known to be ready, until FinishWait.
 func (r *Record) StartWait() { r.stored.Pending = true }
+
+// Waiting reports whether the last apply ended before the object was seen to be ready.
+func (r *Record) Waiting() bool { return r.stored.Pending }
 
 // FinishWait notes that the object has become ready.
 func (r *Record) FinishWait() { r.stored.Pending = false }
