@@ -19,42 +19,52 @@ import (
 
 type bundleModel struct {
 	Arguments
-	AlsoPrune          types.Set    `tfsdk:"also_prune"`
-	WaitForJobs        types.Bool   `tfsdk:"wait_for_jobs"`
-	ReplaceOnImmutable types.Bool   `tfsdk:"replace_on_immutable"`
-	HonorAnnotations   types.Set    `tfsdk:"honor_annotations"`
-	RerunHooks         types.String `tfsdk:"rerun_hooks"`
-	Rules              types.List   `tfsdk:"rule"`
-	Status             types.String `tfsdk:"status"`
-	Changes            types.String `tfsdk:"planned_changes"`
-	Drift              types.String `tfsdk:"drift"`
-	Inventory          types.String `tfsdk:"inventory"`
-	FinishedJobs       types.String `tfsdk:"finished_jobs"`
+	DefaultNamespace      types.String `tfsdk:"default_namespace"`
+	AlsoPrune             types.Set    `tfsdk:"also_prune"`
+	WaitForJobs           types.Bool   `tfsdk:"wait_for_jobs"`
+	ReplaceOnImmutable    types.Bool   `tfsdk:"replace_on_immutable"`
+	RestartOnChange       types.Bool   `tfsdk:"restart_on_change"`
+	MigrateStoredVersions types.Bool   `tfsdk:"migrate_stored_versions"`
+	HonorAnnotations      types.Set    `tfsdk:"honor_annotations"`
+	RerunHooks            types.String `tfsdk:"rerun_hooks"`
+	Rules                 types.List   `tfsdk:"rule"`
+	Status                types.String `tfsdk:"status"`
+	Changes               types.String `tfsdk:"planned_changes"`
+	Drift                 types.String `tfsdk:"drift"`
+	Inventory             types.String `tfsdk:"inventory"`
+	FinishedJobs          types.String `tfsdk:"finished_jobs"`
 }
 
 // unfinished reports whether the bundle's first apply has failed.
 func (m bundleModel) unfinished() bool { return m.Status.ValueString() == statusPartlyCreated }
 
+func (m bundleModel) namespaces() bundle.Namespaces {
+	return bundle.Namespaces{Override: m.OverrideNamespace.ValueString(), Default: m.DefaultNamespace.ValueString()}
+}
+
 // spec describes the model to package bundle.
 func (m bundleModel) spec(ctx context.Context, bodies *packing.Exchange) bundle.Spec {
 	rules, _ := m.rules(ctx) // Documents reports an invalid rule.
 	spec := bundle.Spec{
-		Rules:              rules,
-		ID:                 m.ID.ValueString(),
-		Unfinished:         m.unfinished(),
-		Documents:          sync.OnceValues(func() (bundle.Documents, error) { return m.parse(ctx, bodies) }),
-		Method:             m.serverSide(),
-		Force:              m.ForceConflicts.ValueBool(),
-		Ignore:             m.ignored(),
-		Sensitive:          tfvalue.Patterns(m.SensitiveFields),
-		Public:             tfvalue.Patterns(m.PublicFields),
-		PathsOnly:          m.hidesValues(),
-		WaitUntilReady:     m.WaitForRollout.ValueBool(),
-		WaitForJobs:        m.WaitForJobs.ValueBool(),
-		ReplaceOnImmutable: m.ReplaceOnImmutable.ValueBool(),
-		Rerun:              m.RerunHooks.ValueString(),
-		ApplyOnly:          m.ApplyOnly.ValueBool(),
-		Deletion:           m.deletion(),
+		Rules:                 rules,
+		ID:                    m.ID.ValueString(),
+		Unfinished:            m.unfinished(),
+		Documents:             sync.OnceValues(func() (bundle.Documents, error) { return m.parse(ctx, bodies) }),
+		Namespaces:            m.namespaces(),
+		Method:                m.serverSide(),
+		Force:                 m.ForceConflicts.ValueBool(),
+		Ignore:                m.ignored(),
+		Sensitive:             tfvalue.Patterns(m.SensitiveFields),
+		Public:                tfvalue.Patterns(m.PublicFields),
+		PathsOnly:             m.hidesValues(),
+		WaitUntilReady:        m.WaitForRollout.ValueBool(),
+		WaitForJobs:           m.WaitForJobs.ValueBool(),
+		ReplaceOnImmutable:    m.ReplaceOnImmutable.ValueBool(),
+		Rerun:                 m.RerunHooks.ValueString(),
+		RestartOnChange:       m.RestartOnChange.ValueBool(),
+		MigrateStoredVersions: m.MigrateStoredVersions.ValueBool(),
+		ApplyOnly:             m.ApplyOnly.ValueBool(),
+		Deletion:              m.deletion(),
 	}
 	if !m.AlsoPrune.IsNull() {
 		// An unknown element is an error here, and the plan has then stopped short of using the spec.
@@ -71,7 +81,7 @@ func (m bundleModel) refreshSpec(ctx context.Context, bodies *packing.Exchange) 
 	spec := m.spec(ctx, bodies)
 	picker := sync.OnceValue(func() *bundle.Picker {
 		text, _ := bodies.Expand(tfvalue.Text(m.YAMLBody.ValueString())) // Without it nothing is found, and Documents says why.
-		return bundle.NewPicker(text.Text, m.OverrideNamespace.ValueString(), spec.Rules)
+		return bundle.NewPicker(text.Text, spec.Namespaces, spec.Rules)
 	})
 	spec.Pick = func(ref object.Ref, digest object.Digest) (bundle.Document, bool) {
 		document, found := picker().Pick(ref, digest)
@@ -89,7 +99,7 @@ func (m bundleModel) parse(ctx context.Context, bodies *packing.Exchange) (bundl
 	if err != nil {
 		return nil, err
 	}
-	all, err := parseBundle(text.Text, digestOf(m.YAMLBody.ValueString()), m.OverrideNamespace.ValueString())
+	all, err := parseBundle(text.Text, digestOf(m.YAMLBody.ValueString()), m.namespaces())
 	if err != nil {
 		return nil, invalidYAML("yaml_body", err)
 	}
@@ -123,17 +133,17 @@ func hideIn(ctx context.Context, document bundle.Document, sensitive object.Patt
 
 // parseBundle remembers its last results: the refresh, the plan and the apply each need the same one.
 // They go by the digest, so that the text is not held.
-func parseBundle(text string, digest object.Digest, namespace string) (bundle.Documents, error) {
+func parseBundle(text string, digest object.Digest, namespaces bundle.Namespaces) (bundle.Documents, error) {
 	type bundleKey struct {
-		digest    object.Digest
-		namespace string
+		digest     object.Digest
+		namespaces bundle.Namespaces
 	}
-	key := bundleKey{digest, namespace}
+	key := bundleKey{digest, namespaces}
 	cached, _ := recent().Get(key)
 	if all, known := cached.(bundle.Documents); known {
 		return all, nil
 	}
-	all, err := bundle.Parse(text, namespace)
+	all, err := bundle.Parse(text, namespaces)
 	if err != nil {
 		return nil, err
 	}

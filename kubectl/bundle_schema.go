@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/setvalidator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
+	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -33,6 +34,12 @@ func (bundleHandler) Schema() schema.Schema {
 		MarkdownDescription: "Any number of YAML documents, `List` kinds included, in any order. It may be unknown at plan, but not empty. " +
 			"From 16 KiB it is packed, unless `state_storage` is `full`.",
 	}
+	attributes["default_namespace"] = schema.StringAttribute{
+		Optional:   true,
+		Validators: []validator.String{stringvalidator.ConflictsWith(path.MatchRoot("override_namespace"))},
+		MarkdownDescription: "Namespace for the documents that name none, hooks included, as with `kubectl -n` and Helm. " +
+			"Changing it creates their objects in the new namespace, and prunes the old ones. Conflicts with `override_namespace`.",
+	}
 	attributes["wait_for_rollout"] = flag(true, "Once all is applied, wait until each written object is ready: a workload by its rollout, "+
 		"any other by its conditions. Defaults to `true`.")
 	attributes["also_prune"] = schema.SetAttribute{
@@ -49,6 +56,16 @@ func (bundleHandler) Schema() schema.Schema {
 		Optional: true,
 		MarkdownDescription: "Replace an object when the server confirms that an edit cannot be made in place. " +
 			"A Namespace, CRD, claim or volume is never replaced. Defaults to `false`.",
+	}
+	attributes["restart_on_change"] = schema.BoolAttribute{
+		Optional: true,
+		MarkdownDescription: "Restart a Deployment, StatefulSet or DaemonSet when an apply changes the data of a ConfigMap or Secret " +
+			"of this bundle that it uses. Turning this on or off restarts nothing. Defaults to `false`.",
+	}
+	attributes["migrate_stored_versions"] = schema.BoolAttribute{
+		Optional: true,
+		MarkdownDescription: "Before a CRD drops a version that its `status.storedVersions` lists, write all its objects again, unchanged, " +
+			"and trim that list. The plan fails if an object would lose a field. Defaults to `false`.",
 	}
 	attributes["honor_annotations"] = schema.SetAttribute{
 		Optional: true, ElementType: types.StringType,

@@ -27,6 +27,8 @@ type Spec struct {
 	Documents func() (Documents, error)
 	// Pick, if set, is tried first for a single document. See Picker.
 	Pick func(object.Ref, object.Digest) (Document, bool)
+	// Namespaces are those that Documents has parsed with.
+	Namespaces Namespaces
 
 	Method    engine.Method
 	Force     bool
@@ -43,6 +45,10 @@ type Spec struct {
 	WaitForJobs bool
 	// ReplaceOnImmutable replaces an object when the server says that an edit cannot be made in place.
 	ReplaceOnImmutable bool
+	// RestartOnChange restarts a workload when the apply changes the data of a ConfigMap or Secret that it uses.
+	RestartOnChange bool
+	// MigrateStoredVersions stores a CRD's objects anew before the CRD drops a version in which they may be stored.
+	MigrateStoredVersions bool
 	// DryRun has the plan send each write as a dry run.
 	DryRun bool
 	// Honor names the tools whose annotations are followed: "helm" and "argocd".

@@ -17,6 +17,8 @@ type Document struct {
 	head   yaml.Parsed
 	data   []byte
 	digest object.Digest
+	// writtenNamespace is the one that the text names, or "".
+	writtenNamespace string
 	// unpatchedLabels is nil unless a rule has patched the document.
 	unpatchedLabels labels.Set
 }
@@ -55,14 +57,14 @@ func (d Document) Decode() object.Object {
 // Documents holds a bundle's objects by builtin.Key. See put for the hooks that share one.
 type Documents map[string]Document
 
-// Parse reads a YAML stream, one document at a time. A namespace other than "" takes the place of each document's own.
-func Parse(text, namespace string) (Documents, error) {
+// Parse reads a YAML stream, one document at a time.
+func Parse(text string, namespaces Namespaces) (Documents, error) {
 	all := Documents{}
 	for parsed, err := range yaml.Objects(text) {
 		if err != nil {
 			return nil, err
 		}
-		err = parsed.EachObject(func(each yaml.Parsed) error { return all.add(each, namespace) })
+		err = parsed.EachObject(func(each yaml.Parsed) error { return all.add(each, namespaces) })
 		if err != nil {
 			return nil, err
 		}
@@ -70,13 +72,14 @@ func Parse(text, namespace string) (Documents, error) {
 	return all, nil
 }
 
-func (d Documents) add(parsed yaml.Parsed, namespace string) error {
+func (d Documents) add(parsed yaml.Parsed, namespaces Namespaces) error {
 	nameGeneratedHook(parsed.Object)
 	if err := parsed.CheckIdentity(); err != nil {
 		return err
 	}
-	parsed.Object = parsed.Object.InNamespace(namespace)
-	return d.put(Document{head: parsed}.holding(parsed.Object))
+	named := parsed.Object.Ref().Namespace
+	parsed.Object = parsed.Object.InNamespace(namespaces.of(named))
+	return d.put(Document{head: parsed, writtenNamespace: named}.holding(parsed.Object))
 }
 
 // put adds a document. Hooks may share a name with each other and with one object.

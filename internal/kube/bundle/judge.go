@@ -35,6 +35,7 @@ func judge(ctx context.Context, cluster track.Cluster, m *member, d Document, ne
 		NeverReplace:       own.ApplyOnly || adopting || m.record.KeptByPolicy(),
 		ReplaceOnImmutable: own.ReplaceOnImmutable,
 		ReplacesItself:     true,
+		Migrates:           next.MigrateStoredVersions,
 		Options:            next.options(d.head.Object, m.method),
 	})
 }
@@ -50,14 +51,14 @@ func (p *Plan) addWrite(m *member, d Document, verdict track.Verdict) {
 		entry.Action = Replace
 	case verdict.MayReplace:
 		entry.Action = ChangeOrReplace
-	case m.digest == d.digest:
+	case m.digest == d.digest && !m.onlyRestarts(d):
 		entry.Action = Repair
 	}
 	if verdict.Pending && len(verdict.Edits)+len(verdict.Notes) == 0 {
 		entry.Details = []string{"The last apply ended before this object was seen to be ready."}
 	}
 	p.add(entry)
-	if m != nil && (verdict.Summary == "" || verdict.MayReplace) {
+	if m != nil && (verdict.Summary == "" && !m.onlyRestarts(d) || verdict.MayReplace) {
 		p.Unstable = true
 	}
 }

@@ -16,7 +16,7 @@ import (
 
 func documentsOf(t *testing.T, texts ...string) Documents {
 	t.Helper()
-	all, err := Parse(strings.Join(texts, "\n---\n"), "")
+	all, err := Parse(strings.Join(texts, "\n---\n"), Namespaces{})
 	if err != nil {
 		t.Fatal(err)
 	}

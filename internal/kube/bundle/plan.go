@@ -41,6 +41,8 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 	}
 	all := wanted.objects
 	r.rekey(all)
+	r.acceptIdleNamespaces(all)
+	r.acceptIdleRelease(wanted.digest, next, prior)
 	r.recognizeJobs(all)
 	next = r.recall(next, prior)
 	next.warnOfIdleRules(ctx)
@@ -59,6 +61,11 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 		if verdicts[i].Action == track.Update {
 			r.due = append(r.due, key)
 		}
+	}
+	r.planRestarts(&plan, wanted, keys, verdictOf, next, prior)
+	err = r.planMigrations(ctx, cluster, &plan, all, verdictOf, next, prior)
+	if err != nil {
+		return Plan{}, err
 	}
 	if next.DryRun {
 		r.dryRun(ctx, cluster, all, next, prior)

@@ -30,7 +30,7 @@ func releaseFrom(t *testing.T, honor string, lines ...string) release {
 		documents = append(documents, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: %q, namespace: shop, annotations: {%s}}, %s}",
 			version, kind, name, spelt.Replace(parts[2]), rest))
 	}
-	all, err := Parse(strings.Join(documents, "\n---\n"), "")
+	all, err := Parse(strings.Join(documents, "\n---\n"), Namespaces{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -137,7 +137,7 @@ func TestWhatAFailureDeletes(t *testing.T) {
 
 func TestTwoHooksOfOneNameCannotBothBeObjects(t *testing.T) {
 	const hook = "{apiVersion: v1, kind: Secret, metadata: {name: a, annotations: {helm.sh/hook: %s}}}"
-	all, err := Parse(fmt.Sprintf(hook+"\n---\n"+hook, "pre-install", "post-install"), "")
+	all, err := Parse(fmt.Sprintf(hook+"\n---\n"+hook, "pre-install", "post-install"), Namespaces{})
 	if err != nil {
 		t.Fatal(err)
 	}

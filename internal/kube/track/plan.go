@@ -34,7 +34,9 @@ type Proposal struct {
 	// ReplacesItself says that the caller replaces the object within an update, as a bundle does.
 	// Without ReplaceOnImmutable, that is only for a Job's template.
 	ReplacesItself bool
-	Options        engine.ApplyOptions
+	// Migrates says that the caller migrates the objects of a CRD that drops a stored version.
+	Migrates bool
+	Options  engine.ApplyOptions
 	// Check, if set, validates an edited body and returns it as it will be sent.
 	Check func(object.Object) (object.Object, error)
 }
@@ -47,6 +49,8 @@ type Verdict struct {
 	// Edits are the changed paths. Notes are the lines that follow them, such as those of drift.
 	Edits []describe.Edit
 	Notes []string
+	// Paths are those that the write changes in the cluster, for callers that act on them. Of very many, some may be missing.
+	Paths []object.Path
 	// SecurityDrift says that the update repairs RBAC or pod security.
 	SecurityDrift bool
 	// Pending says that the last apply did not finish its wait.
@@ -89,6 +93,7 @@ func (r *Record) Plan(ctx context.Context, cluster Cluster, p Proposal) (Verdict
 		Summary:       r.summary(ctx, found, p.New.Ref, action),
 		Edits:         found.edits,
 		Notes:         found.notes,
+		Paths:         found.paths,
 		Pending:       r.stored.Pending,
 		SecurityDrift: r.stored.SecurityDrift,
 		Replaces:      found.replacement == replaced,

@@ -19,6 +19,7 @@ type findings struct {
 	old     object.Object
 	differs bool
 	edits   []describe.Edit
+	paths   []object.Path
 	// notes follow the edits: what else the apply does, and the recorded drift.
 	notes []string
 	// fromCluster says that the old side was read just now.
@@ -42,7 +43,7 @@ func (r *Record) survey(ctx context.Context, cluster Cluster, p Proposal) (findi
 		return findings{}, err
 	}
 	if p.Old.Digest != p.New.Digest || r.Adopted() {
-		warnOfStoredVersions(ctx, cluster, found, desired)
+		warnOfStoredVersions(ctx, cluster, p, found, desired)
 		found.replacement, err = r.checkEdit(ctx, cluster, p, found.old, desired)
 	}
 	return found, err
@@ -77,8 +78,13 @@ func (r *Record) findChanges(ctx context.Context, cluster Cluster, p Proposal, d
 		found.edits = p.New.Tell(changes, old, desired)
 	} else if p.Old.Digest != p.New.Digest {
 		before, after := old.Sendable(), desired.Sendable()
+		// Both name the same object, so a namespace that differs means nothing.
+		before.Remove("metadata", "namespace")
+		after.Remove("metadata", "namespace")
 		found.differs = !object.Equal(object.WithoutNulls(map[string]any(before)), object.WithoutNulls(map[string]any(after)))
-		found.edits = p.New.Tell(describe.Edits(before, after), before, after)
+		edits := describe.Edits(before, after)
+		found.edits = p.New.Tell(edits, before, after)
+		found.paths = pathsOf(edits)
 	}
 	if r.stored.Unclaimed {
 		found.notes = append(found.notes, "The object gets this resource's mark, so that no other resource deletes it.")
@@ -91,28 +97,30 @@ func (r *Record) findChanges(ctx context.Context, cluster Cluster, p Proposal, d
 		}
 		found.notes = slices.Concat(found.notes, []string{heading}, r.recordedDrift(p.New))
 	}
-	return found, r.warnOfUnignored(ctx, cluster, p, desired)
+	exposed, err := r.warnOfUnignored(ctx, cluster, p, desired)
+	found.paths = slices.Concat(found.paths, r.driftedPaths(), pathsOf(exposed))
+	return found, err
 }
 
 // warnOfUnignored shows the live values that an apply overwrites because they are no longer ignored. No refresh has compared them.
-func (r *Record) warnOfUnignored(ctx context.Context, cluster Cluster, p Proposal, desired object.Object) error {
+func (r *Record) warnOfUnignored(ctx context.Context, cluster Cluster, p Proposal, desired object.Object) ([]fields.Change, error) {
 	lifted := slices.ContainsFunc(p.Old.Ignore, func(pattern string) bool { return !slices.Contains(p.New.Ignore, pattern) })
 	if !lifted || r.Adopted() || !cluster.Known() {
-		return nil
+		return nil, nil
 	}
 	eng, err := cluster.Engine()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	live, err := eng.Get(ctx, p.Old.Ref)
 	if err != nil || live == nil {
-		return err
+		return nil, err
 	}
 	exposed := fields.Where(r.differences(p.New.pair(eng, desired, desired, live).Drift()), func(change fields.Change) bool {
 		return p.Old.Ignore.Cover(change.Path)
 	})
 	warnOfLiveChanges(ctx, p.New.Ref, p.New.Describe(exposed, live, desired))
-	return nil
+	return exposed, nil
 }
 
 // findInCluster compares the new body with the live object. Any edit is applied, even one that changes nothing there.
@@ -140,11 +148,13 @@ func (r *Record) findInCluster(ctx context.Context, cluster Cluster, p Proposal,
 		// What the record leaves in doubt cannot be judged against another body.
 		changes = r.differences(b.pair(eng, engine.RecordedBody(live, b.Method), desired, live).Drift())
 		changes = describe.LiveEdits(live, desired, changes, b.Ignore)
+		found.paths = pathsOf(r.editsOfIgnored(eng, b, desired, live))
 	default:
 		changes = r.drifts(ctx, eng, b, desired, live, Judge{})
 	}
 	found.differs = found.differs || len(changes) > 0
 	found.edits = b.Tell(changes, found.old, desired)
+	found.paths = append(found.paths, pathsOf(changes)...)
 	return found, nil
 }
 
