@@ -1,9 +1,14 @@
 package kubectl_test
 
 import (
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
+	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -254,4 +259,28 @@ func TestAKeptHookThatCannotChangeNamesWhatKeepsIt(t *testing.T) {
 	w := providertest.New(t)
 	w.Config(config("first")).Converges()
 	w.Config(config("second")).Fails().Has("RoleBinding @ns/binding", "apply_only").Lacks("before-hook-creation")
+}
+
+func TestAHookThatStillRunsFromAnEarlierApplyEndsAndRunsAgain(t *testing.T) {
+	const job = "batch/v1 Job migrate"
+	config := func(version string, arguments ...string) string {
+		hook := jobAs("late", "migrate", "helm.sh/hook: pre-upgrade, helm.sh/hook-delete-policy: hook-succeeded")
+		return bundle(documents(annotatedMap("x", "version: "+version), hook), append(arguments, honorHelm, inOurs)...)
+	}
+	w := providertest.New(t)
+	w.Config(config("first")).Apply()
+	w.Config(config("second", `timeouts { update = "1s" }`)).Fails().Has("Job @ns/migrate")
+	history := startHistory(w)
+	// The Job gets its account, and so ends, only once the next apply has found it running.
+	var once sync.Once
+	w.Proxy().Inject(func(r *http.Request) testcluster.Fault {
+		if isWrite(r) && strings.HasSuffix(r.URL.Path, "/jobs/migrate") {
+			once.Do(func() { w.Put(`{apiVersion: v1, kind: ServiceAccount, metadata: {name: late, namespace: "@ns"}}`) })
+		}
+		return nil
+	})
+	w.Config(config("third", soon)).Converges().Lacks("did not run again")
+	same(w, "what has happened", strings.Join(slices.Compact(history()), ", "),
+		"ran migrate, deleted migrate, made migrate, ran migrate, deleted migrate, wrote x third")
+	w.Gone(job)
 }

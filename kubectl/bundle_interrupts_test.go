@@ -139,8 +139,8 @@ func (r stoppedRun) check(w *workspace, at stop) int64 {
 		if len(rest) > 0 && event == rest[0] {
 			rest = rest[1:]
 		}
-		// A first apply that is killed after its last hook has installed the release, though state lacks it.
-		isUpgradeOfComplete := len(rest) == 0 && strings.HasSuffix(event, "-upgrade") && r.name == "install" && !at.kill.Gently
+		// An install that is killed after its last hook has installed the release, though state lacks it.
+		isUpgradeOfComplete := len(rest) == 0 && strings.HasSuffix(event, "-upgrade") && strings.HasPrefix(r.name, "install") && !at.kill.Gently
 		if name, isJob := strings.CutPrefix(event, "made "); isJob && !slices.Contains(must, "ran "+name) && !isUpgradeOfComplete {
 			w.T.Fatalf("the hook %s was started: %q", name, happened)
 		}

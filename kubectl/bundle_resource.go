@@ -158,7 +158,7 @@ func (h bundleHandler) Apply(ctx context.Context, call lifecycle.Call, change bu
 	record := state.record(call.Bodies)
 	next := plan.spec(ctx, call.Bodies)
 	next.Unstored = call.Shared.Storage() == settings.StorageHash
-	err := record.Update(ctx, call, next, state.spec(ctx, call.Bodies))
+	err := record.Apply(ctx, call, next, state.spec(ctx, call.Bodies))
 	record.NoteRules(next)
 	if err != nil && state.unfinished() {
 		plan.Status = state.Status

@@ -54,6 +54,7 @@ func (r *Record) apply(ctx context.Context, cluster track.Cluster, next, prior S
 		written: map[string]*written{},
 	}
 	err = a.run(ctx)
+	r.noteNamespaces(wanted.objects)
 	if err != nil {
 		a.fail(ctx)
 		return err
@@ -61,7 +62,7 @@ func (r *Record) apply(ctx context.Context, cluster track.Cluster, next, prior S
 	r.released = wanted.digest
 	r.uninstalled = false
 	r.waves = wanted.waves
-	return nil
+	return a.clearNotes(ctx)
 }
 
 // applier is one apply of a bundle.
@@ -78,16 +79,17 @@ type applier struct {
 
 func (a *applier) run(ctx context.Context) error {
 	a.rekey(a.release.objects)
+	steps := a.schedule(a.release)
 	err := a.noteStart(ctx)
 	if err != nil {
 		return err
 	}
-	a.acceptUnchanged(a.release.objects, a.release.refsOf(a.due))
-	err = a.hooks.follow(engine.WaitTogether(ctx), a.release.schedule(a.occasion, a.due), a.take)
+	err = a.markRestarts(ctx, a.engine, a.next.ID)
 	if err != nil {
 		return err
 	}
-	return a.clearNotes(ctx)
+	a.acceptUnchanged(a.release.objects, a.release.refsOf(a.due))
+	return a.hooks.follow(engine.WaitTogether(ctx), steps, a.take)
 }
 
 func (a *applier) take(ctx context.Context, s step) error {
@@ -95,7 +97,9 @@ func (a *applier) take(ctx context.Context, s step) error {
 	case writeObjects:
 		return a.writeBatch(ctx, s.keys)
 	case await:
-		return awaitAll(ctx, a.engine, append(a.hooks.waits(s.hooks), a.healthWaits(s.keys)...))
+		return a.hooks.await(ctx, s, a.healthWaits(s.keys))
+	case restartWorkloads:
+		return a.restartAll(ctx, s.keys)
 	case pruneObjects:
 		// Every object of the body has been written by now.
 		a.incomplete = false

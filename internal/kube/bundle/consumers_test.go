@@ -27,3 +27,11 @@ func TestWhatAWorkloadReads(t *testing.T) {
 		}
 	}
 }
+
+func TestAPodDoesNotNeedWhatIsOptional(t *testing.T) {
+	pod := documentsOf(t, `{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: shop}, spec: {serviceAccountName: app,
+  volumes: [{secret: {secretName: key}}, {configMap: {name: extra, optional: true}}]}}`)["Pod/shop/a"]
+	if got := fmt.Sprint(neededBy(pod.Decode())); got != "[Secret shop/key ServiceAccount shop/app]" {
+		t.Errorf("it needs %s", got)
+	}
+}

@@ -58,7 +58,7 @@ func (h hookRunner) take(ctx context.Context, s step) error {
 	case startHooks:
 		return h.start(ctx, s.phase, s.hooks)
 	case await:
-		return awaitAll(ctx, h.engine, h.waits(s.hooks))
+		return h.await(ctx, s, nil)
 	default:
 		return h.cleanUp(ctx, s.hooks)
 	}
@@ -156,6 +156,24 @@ func (h hookRunner) writtenKeys() map[string]bool {
 	return keys
 }
 
+// await waits for the hooks of a step, beside some objects. A task that was still running from an earlier apply
+// is left to end. It has not seen this release, so it then runs again, if its policy deletes it.
+func (h hookRunner) await(ctx context.Context, s step, objects []awaited) error {
+	err := awaitAll(ctx, h.engine, append(h.waits(s.hooks), objects...))
+	earlier := where(deletedAt(s.hooks, afterSuccess), func(each hook) bool {
+		applied, wasStarted := h.started[each.key]
+		return wasStarted && each.isTask() && !applied.Created
+	})
+	if err != nil || len(earlier) == 0 {
+		return err
+	}
+	err = h.start(ctx, s.phase, earlier)
+	if err != nil {
+		return err
+	}
+	return awaitAll(ctx, h.engine, h.waits(earlier))
+}
+
 // waits returns those for the hooks that were started.
 func (h hookRunner) waits(hooks []hook) []awaited {
 	var waits []awaited
@@ -179,7 +197,7 @@ func (h hookRunner) awaitOne(ctx context.Context, each hook, live object.Object,
 		switch ended := each.succeeded(live); {
 		case ended.Failed:
 			return &LeftHookError{Ref: live.Ref(), Problem: "has failed"}
-		case ended.Done:
+		case ended.Done && !each.deletedAt(afterSuccess):
 			notice.Warn(ctx, "The hook "+live.Ref().String()+" did not run again", "It is left from an earlier run, in which it succeeded. "+leftHookAdvice)
 		}
 	}

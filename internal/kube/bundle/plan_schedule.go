@@ -97,7 +97,7 @@ func (r *Record) findOccasion(ctx context.Context, cluster track.Cluster, plan *
 
 // addSchedule adds an entry for each thing that the apply does, in its order.
 func (r *Record) addSchedule(plan *Plan, next release, verdicts map[string]track.Verdict, spec, prior Spec) {
-	steps := next.schedule(r.occasion, r.due)
+	steps := r.schedule(next)
 	displaced := displacedBy(steps, spec)
 	remark := ""
 	if r.occasion == undecided {

@@ -144,22 +144,16 @@ func writeRestarting(ctx context.Context, connection track.Cluster, old *member,
 	return written, err
 }
 
-// restartAndAwait ends the restarts that had to wait for a later wave.
-func (r *Record) restartAndAwait(ctx context.Context, eng *engine.Engine, keys []string, holder string) error {
+// restartAll ends the restarts that had to wait for a later wave. The last wait then covers them.
+func (a *applier) restartAll(ctx context.Context, keys []string) error {
 	_, err := inParallel(keys, func(key string) (struct{}, error) {
-		m := r.members[key]
-		before, err := eng.Get(ctx, m.ref)
-		if err != nil || before == nil {
-			return struct{}{}, err
+		w := a.stillWritten(key)
+		if w == nil {
+			return struct{}{}, nil
 		}
-		live, err := m.restartPods(ctx, eng, holder, before)
-		if err != nil {
-			return struct{}{}, err
-		}
-		m.record.StartWait()
-		_, err = m.waitUntil(ctx, eng, live, m.check)
+		live, err := w.member.restartPods(ctx, a.engine, a.next.ID, w.live)
 		if err == nil {
-			m.record.FinishWait()
+			w.live = live
 		}
 		return struct{}{}, err
 	})

@@ -23,6 +23,8 @@ const (
 	// await holds the run back until hooks have succeeded, and objects are healthy.
 	await
 	deleteHooks
+	// restartWorkloads restarts those whose data has come in a later wave.
+	restartWorkloads
 	// pruneObjects lets go of the members that have left the body.
 	pruneObjects
 	// awaitWritten waits until all that the run has written is ready.
@@ -43,9 +45,14 @@ type step struct {
 // definitionsWave holds the Namespaces and CRDs that name no wave. They come before all else, hooks included.
 const definitionsWave = math.MinInt32
 
+// schedule returns the steps for what a plan has noted in the record.
+func (r *Record) schedule(next release) []step {
+	return next.schedule(r.occasion, r.due, r.restarting(restartLast))
+}
+
 // schedule returns the steps of an apply that writes some objects. The wait for them comes after the prune,
 // since a workload may need an object of a later stage, or a port that a leaving one still has.
-func (r release) schedule(why occasion, due []string) []step {
+func (r release) schedule(why occasion, due, restartedLast []string) []step {
 	if why == repair {
 		r.hooks = nil
 	}
@@ -57,6 +64,7 @@ func (r release) schedule(why occasion, due []string) []step {
 
 	waves, lastWave := r.waveSteps(batches)
 	steps = append(steps, waves...)
+	steps = append(steps, step{verb: restartWorkloads, keys: restartedLast})
 	steps = append(steps, step{verb: pruneObjects})
 	late := r.at(after)
 	if len(ofDialect(late, argo{})) > 0 {

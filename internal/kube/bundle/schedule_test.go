@@ -63,7 +63,7 @@ func (r release) tell(steps []step) string {
 }
 
 func (r release) wholeSchedule(why occasion) []step {
-	return r.schedule(why, slices.Collect(maps.Keys(r.objects)))
+	return r.schedule(why, slices.Collect(maps.Keys(r.objects)), nil)
 }
 
 func TestSchedules(t *testing.T) {

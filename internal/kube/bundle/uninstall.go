@@ -218,12 +218,3 @@ func (h hookRunner) lacks(ctx context.Context, each hook) (string, error) {
 	}
 	return "", nil
 }
-
-// neededBy returns the objects without which a Job's or Pod's containers never start.
-func neededBy(task object.Object) []object.Ref {
-	pod := task.Map("spec", "template", "spec")
-	if task.Ref().GroupKind() == "Pod" {
-		pod = task.Map("spec")
-	}
-	return []object.Ref{{APIVersion: "v1", Kind: "ServiceAccount", Namespace: task.Ref().Namespace, Name: pod.String("serviceAccountName")}}
-}
