@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // soon ends a wait that a fault would make endless.
@@ -74,6 +75,15 @@ func TestAReleaseThatStateHasLostIsUpgraded(t *testing.T) {
 	ran(w, w.Converges(), upgradeHooks...)
 }
 
+func TestAReleaseThatMovesToAnotherNamespaceIsInstalledThere(t *testing.T) {
+	w := providertest.New(t)
+	w.Put(`{apiVersion: v1, kind: Namespace, metadata: {name: "@ns-old"}}`)
+	config := withEachHook([]string{annotated("rbac.authorization.k8s.io/v1, kind: ClusterRole", `"@ns"`, "a: b", "rules: []")})
+	w.Config(strings.Replace(config, inOurs, `default_namespace = "@ns-old"`, 1)).Converges()
+	ran(w, w.Config(config).Converges(), installHooks...)
+	w.Gone("v1 ConfigMap @ns-old/x")
+}
+
 func TestAnInstallThatFailedIsAnInstallUntilItSucceeds(t *testing.T) {
 	config := func(image string, arguments ...string) string {
 		return withEachHook([]string{annotatedJob("check", `helm.sh/hook: post-install, helm.sh/hook-weight: "1"`, image)}, arguments...)
@@ -113,7 +123,9 @@ func TestAReplacementListsItsDeleteHooks(t *testing.T) {
 	})
 	t.Run("taint", func(t *testing.T) {
 		w := providertest.New(t)
-		ran(w, w.Config(withEachHook(nil)).Converges(), installHooks...)
+		// Terraform gives the destroy none of the old private state, which has a body of this size.
+		packed := annotatedMap("large", "padding: "+strings.Repeat("a", object.Threshold))
+		ran(w, w.Config(withEachHook([]string{packed})).Converges(), installHooks...)
 		w.Taint(theBundle)
 		ran(w, w.Converges(), all...)
 	})

@@ -83,6 +83,10 @@ func (bundleHandler) survey(ctx context.Context, call lifecycle.Call, record *bu
 		return plan, err
 	}
 	err = call.Intend(ctx, state.intent(found))
+	if found.MayReplace {
+		// The destroy of a tainted bundle gets only the private state of this plan.
+		err = errors.Join(err, call.Bodies.Carry(tfvalue.Text(plan.YAMLBody.ValueString())))
+	}
 	lines := found.Lines()
 	if len(lines) == 0 && same && complete && !record.Incomplete() && place != visit.Unknown {
 		return plan, err

@@ -117,6 +117,10 @@ func (r *Record) hasWitness(next release, prior Spec) bool {
 		last, _ := prior.release() // Without the body, the members decide.
 		maps.Copy(had, last.objects.refs())
 	}
+	if r.leavesANamespace(next) {
+		// The release may be moving to one in which its hooks have never run.
+		maps.Copy(had, next.objects.refs())
+	}
 	outlasts := func(key string) bool {
 		m := r.members[key]
 		return m != nil && (m.keptBy() != "" || m.ruled.Spared || m.expires)
@@ -124,6 +128,19 @@ func (r *Record) hasWitness(next release, prior Spec) bool {
 	return slices.ContainsFunc(next.witnesses(had, outlasts), func(key string) bool {
 		return r.applied(key) != nil && !r.members[key].record.Terminating()
 	})
+}
+
+func (r *Record) leavesANamespace(next release) bool {
+	used := map[string]bool{"": true}
+	for _, d := range next.objects {
+		used[namespaceOf(d.Ref())] = true
+	}
+	for _, m := range r.members {
+		if !used[m.resolved().Namespace] {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *Record) hasUnrecorded() bool {

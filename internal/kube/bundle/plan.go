@@ -24,6 +24,8 @@ type Plan struct {
 	Holds []object.Ref
 	// HasJobs says that the bundle has a Job, so that an apply may change FinishedJobs.
 	HasJobs bool
+	// MayReplace says that Terraform may first destroy a tainted bundle with these objects, and run its hooks.
+	MayReplace bool
 	// Unstable says that some lines come from the cluster, and may differ when the plan is made again at apply.
 	Unstable bool
 

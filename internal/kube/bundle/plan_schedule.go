@@ -64,6 +64,7 @@ func (r *Record) planOccasion(ctx context.Context, cluster track.Cluster, plan *
 		for _, at := range []phase{preInstall, postInstall} {
 			plan.addHooks(at, ofDialect(next.at(at), helm{}), ifReplaced)
 		}
+		plan.MayReplace = len(hooks) > 0
 		plan.Unstable = true
 	}
 }
