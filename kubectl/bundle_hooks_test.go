@@ -58,6 +58,10 @@ func TestWhatHelmPassesOverIsAWarning(t *testing.T) {
 	w.Gone("v1 ConfigMap unknown")
 	stays(w, "v1 ConfigMap heavy", "v1 ConfigMap empty", "v1 ConfigMap blank")
 
+	for _, unquoted := range []string{"helm.sh/hook: post-upgrade, helm.sh/hook-weight: 5", argoWave + "5"} {
+		w.Config(bundle(documents(annotatedMap("x", "a: b"), annotatedMap("odd", unquoted)), honorArgo, inOurs))
+		w.TryPlan().Failed().Has("ConfigMap @ns/odd", "Put its number in quotes")
+	}
 	w.Config(bundle(annotatedMap("x", "helm.sh/hook: pre-install"), honorHelm, inOurs)).TryPlan().Failed().Has("every document of the bundle is a hook")
 }
 

@@ -94,6 +94,8 @@ func summaryOf(err error) string {
 		return "A stub cannot be applied"
 	case errors.Is(err, cluster.ErrMasked):
 		return "A masked value cannot be applied"
+	case is[*bundle.AnnotationError](err):
+		return "Invalid annotation"
 	case errors.Is(err, bundle.ErrDeleteHook):
 		return "A hook has stopped the destroy"
 	case errors.Is(err, bundle.ErrOnlyHooks):
