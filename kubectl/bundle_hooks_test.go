@@ -288,3 +288,23 @@ func TestAHookThatStillRunsFromAnEarlierApplyEndsAndRunsAgain(t *testing.T) {
 		"ran migrate, deleted migrate, made migrate, ran migrate, deleted migrate, wrote x third")
 	w.Gone(job)
 }
+
+func TestAHookThatBecomesAnObjectLosesWhatOnlyTheHookHad(t *testing.T) {
+	w := providertest.New(t)
+	w.Config(bundle(documents(annotatedMap("other", "a: b"), annotatedMap("x", "helm.sh/hook: pre-install, a: b")), honorHelm, inOurs)).Converges()
+	w.Config(bundle(documents(annotatedMap("other", "a: b"), annotatedMap("x", "a: b")), honorHelm, inOurs)).Converges()
+	w.Holds(theConfigMap, "metadata.annotations", `{"a":"b","kubemux.io/bundle":"`+w.Attribute(theBundle, "id")+`"}`)
+}
+
+func TestThePlanShowsTheEditOfAHookThatRunsOnlyLater(t *testing.T) {
+	config := func(role string) string {
+		binding := annotated("rbac.authorization.k8s.io/v1, kind: RoleBinding", "cleaner", "helm.sh/hook: post-delete",
+			"roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "+role+"}")
+		return bundle(documents(annotatedMap("x", "a: b"), binding, annotatedMap("plain", "helm.sh/hook: pre-delete")), honorHelm, inOurs)
+	}
+	w := providertest.New(t)
+	w.Config(config("view")).Converges().Has("defer RoleBinding @ns/cleaner (post-delete)").Lacks("plain")
+	result := w.Config(config("cluster-admin")).Converges().Has("defer RoleBinding @ns/cleaner (post-delete)", "roleRef.name", "cluster-admin").Lacks("plain")
+	same(w, "whether the lines are in the saved plan", result.Planned(theBundle, "planned_changes") != providertest.Unknown, true)
+	w.Gone("rbac.authorization.k8s.io/v1 RoleBinding cleaner")
+}

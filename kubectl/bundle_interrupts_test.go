@@ -85,6 +85,7 @@ var stoppedRuns = []stoppedRun{
 	{"upgrade", steppedChart, installed, "second", "ran pre-upgrade, wrote x second, deleted only-first, ran post-upgrade"},
 	{"destroy", steppedChart, installed, "", "ran pre-delete, deleted x, ran post-delete"},
 	{"first sync", steppedApplication, fresh, "first", "ran pre-sync, wrote x first, ran sync, wrote only-first, ran post-sync"},
+	{"install of an application after a loss", steppedApplication, emptied, "first", "ran pre-sync, wrote x first, ran sync, wrote only-first, ran post-sync"},
 	{"later sync", steppedApplication, installed, "second", "ran pre-sync, wrote x second, ran sync, wrote only-second, deleted only-first, ran post-sync"},
 	{"delete of an application", steppedApplication, installed, "", "ran pre-delete, deleted x, ran post-delete"},
 }

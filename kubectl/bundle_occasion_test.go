@@ -1,6 +1,7 @@
 package kubectl_test
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -84,6 +85,53 @@ func TestAReleaseThatMovesToAnotherNamespaceIsInstalledThere(t *testing.T) {
 	w.Gone("v1 ConfigMap @ns-old/x")
 }
 
+func TestAnInstallThatIsKilledAfterALossIsNotTakenForDone(t *testing.T) {
+	w := providertest.New(t)
+	ran(w, w.Config(withEachHook(nil)).Converges(), installHooks...)
+	w.Delete(theConfigMap)
+	w.Delete("v1 ConfigMap other")
+	atTheLastHook := func(r *http.Request) bool { return isWrite(r) && strings.HasSuffix(r.URL.Path, "/post-install") }
+	ran(w, w.RunKilled(w.Proxy(), providertest.Kill{At: atTheLastHook}), "pre-install")
+	ran(w, w.Converges(), installHooks...)
+}
+
+func TestAnUpgradeStopsIfTheReleaseHasGoneSinceItsPlan(t *testing.T) {
+	w := providertest.New(t)
+	ran(w, w.Config(withEachHook(nil)).Converges(), installHooks...)
+	w.Config(withEachHook([]string{annotatedMap("new", "a: b")}))
+	ran(w, w.RunSaved(func() {
+		w.Delete(theConfigMap)
+		w.Delete("v1 ConfigMap other")
+	}).Failed().Has("The release is gone"))
+	w.Gone("v1 ConfigMap new")
+	ran(w, w.Converges(), installHooks...)
+}
+
+func TestARenamedBundleIsEitherUpgradedOrUninstalledAndInstalled(t *testing.T) {
+	const renamed = "kubectl_manifests.second_all"
+	for name, c := range map[string]struct{ first, hooks string }{
+		"the destroy starts first": {theBundle, "pre-delete post-delete pre-install post-install"},
+		"the create starts first":  {renamed, "pre-upgrade post-upgrade"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := providertest.New(t)
+			config := withEachHook(nil)
+			ran(w, w.Config(config).Converges(), installHooks...)
+			history := startHistory(w)
+			w.Config(strings.Replace(config, `"kubectl_manifests" "`, `"kubectl_manifests" "second_`, 1))
+			w.RunOverlapping(w.Proxy(), c.first, isWrite).Succeeded()
+			var hooks []string
+			for _, event := range history() {
+				if name := strings.TrimPrefix(event, "wrote "); slices.Contains(helmEvents, name) {
+					hooks = append(hooks, name)
+				}
+			}
+			same(w, "the hooks that ran", strings.Join(hooks, " "), c.hooks)
+			w.Settles()
+		})
+	}
+}
+
 func TestAnInstallThatFailedIsAnInstallUntilItSucceeds(t *testing.T) {
 	config := func(image string, arguments ...string) string {
 		return withEachHook([]string{annotatedJob("check", `helm.sh/hook: post-install, helm.sh/hook-weight: "1"`, image)}, arguments...)
@@ -117,8 +165,10 @@ func TestAReplacementListsItsDeleteHooks(t *testing.T) {
 	t.Run("-replace", func(t *testing.T) {
 		w := providertest.New(t)
 		w.Config(withEachHook([]string{annotatedMap("dropped", "helm.sh/hook: pre-delete")})).Converges()
-		ran(w, w.Config(withEachHook(nil)).RunReplacing(theBundle).Succeeded().Has("@ns/dropped").Lacks("upgrade"), all...)
-		ran(w, w.RunReplacing(theBundle).Succeeded().Lacks("@ns/dropped"), all...)
+		ran(w, w.Config(withEachHook(nil)).RunReplacing(theBundle).Succeeded().Has("@ns/dropped"), all...)
+		result := w.RunReplacing(theBundle).Succeeded().Lacks("@ns/dropped")
+		ran(w, result, all...)
+		same(w, "whether the saved plan has the hook", strings.Contains(result.Planned(theBundle, "planned_changes"), "/pre-delete ("), true)
 		w.Settles()
 	})
 	t.Run("taint", func(t *testing.T) {

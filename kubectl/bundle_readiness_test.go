@@ -132,3 +132,19 @@ func TestAFailedPodIsAnError(t *testing.T) {
 	w := providertest.New(t)
 	w.Config(bundle(annotatedPod("once", "a: b", "task-crash"), inOurs, soon)).Fails().Has("Pod @ns/once", "the Pod failed", "exited with code 1")
 }
+
+func TestAnEarlierWaveMustBeHealthyThoughItIsNotWritten(t *testing.T) {
+	w := providertest.New(t)
+	w.Put(reporting("@ns.example.com", "Store"))
+	config := func(version string) string {
+		return bundle(documents(store("db", "a: b"), annotatedMap("x", argoWave+`"1", version: `+version)), honorArgo, inOurs, `timeouts { update = "2s" }`)
+	}
+	controller(w, theStore, func() {}, readyIs("True"))
+	w.Config(config("first")).Converges()
+	w.EditAs("operator", theStore, `{"status": `+readyIs("False")+`}`, "status")
+	// A repair may be what the earlier wave needs.
+	w.Delete(theConfigMap)
+	w.Converges()
+	w.Config(config("second")).Fails().Has("Store @ns/db", "no quorum")
+	w.Holds(theConfigMap, "metadata.annotations.version", "first")
+}

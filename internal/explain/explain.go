@@ -96,6 +96,8 @@ func summaryOf(err error) string {
 		return "A masked value cannot be applied"
 	case is[*bundle.AnnotationError](err):
 		return "Invalid annotation"
+	case errors.Is(err, bundle.ErrReleaseGone):
+		return "The release is gone"
 	case errors.Is(err, bundle.ErrDeleteHook):
 		return "A hook has stopped the destroy"
 	case errors.Is(err, bundle.ErrOnlyHooks):

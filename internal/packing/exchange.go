@@ -191,7 +191,13 @@ func (x *Exchange) unpack(digest object.Digest) ([]byte, error) {
 }
 
 // Carry has the private state of a plan hold the bodies of a stub, which it otherwise leaves to the apply's config.
-func (x *Exchange) Carry(stub tfvalue.Value) error { return x.keepOnly(stub) }
+// If it has those of the last state, they stay instead.
+func (x *Exchange) Carry(stub tfvalue.Value) error {
+	if len(x.private.Bodies) > 0 {
+		return nil
+	}
+	return x.keepOnly(stub)
+}
 
 // keepOnly makes private state hold the bodies of a stub, as far as they are at hand, and no others.
 func (x *Exchange) keepOnly(stub tfvalue.Value) error {

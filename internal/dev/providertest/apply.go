@@ -24,10 +24,18 @@ func (w *Workspace) apply(result *Result, config configuration) {
 	}
 	steps := map[string]step{}
 	for address, change := range result.Changes {
+		hold := func() {
+			if w.beforeChange != nil {
+				w.beforeChange(address)
+			}
+		}
 		steps[deleteStep(address)] = step{
 			after:  w.dependantDeletes(address),
 			behind: w.ahead(address),
-			run:    func() bool { return p.remove(address, change, w.state) },
+			run: func() bool {
+				hold()
+				return p.remove(address, change, w.state)
+			},
 		}
 		steps[address] = step{
 			after: w.beforeWrite(address, config),

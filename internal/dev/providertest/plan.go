@@ -144,7 +144,10 @@ func (p *process) planResource(address string, prior instance) (Change, cty.Valu
 	// A replacement is planned once more as a create, with what the first plan left in private state.
 	absent.private = change.Private
 	absent.identity = identityOf(change.Identity)
+	// Terraform shows no warning of that plan, unless the resource is tainted and it is the only one.
+	p.muted.Store(address, !prior.tainted)
 	change, ok = p.planChange(address, absent, config)
+	p.muted.Delete(address)
 	change.Action = Replace
 	change.Prior = prior.value
 	return change, config, ok

@@ -30,6 +30,8 @@ type process struct {
 	replace   []string
 	// killed says that no answer of the provider arrives any more.
 	killed atomic.Bool
+	// muted holds true for the addresses whose warnings are dropped.
+	muted sync.Map
 
 	// mu guards the result, and the state that the process works on.
 	mu     sync.Mutex
@@ -90,6 +92,9 @@ func (p *process) report(subject string, diagnostics []*tfprotov6.Diagnostic) bo
 		if diagnostic.Severity == tfprotov6.DiagnosticSeverityError {
 			p.fail(subject, diagnostic.Summary, diagnostic.Detail)
 			ok = false
+			continue
+		}
+		if isMuted, _ := p.muted.Load(subject); isMuted == true {
 			continue
 		}
 		p.mu.Lock()

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 )
@@ -14,6 +16,31 @@ func (w *Workspace) RunInOrder(addresses ...string) Result {
 	w.T.Helper()
 	w.order = addresses
 	defer func() { w.order = nil }()
+	return w.Run()
+}
+
+// RunOverlapping is Run in which one resource starts first. The others start at its first request that a function
+// picks, and that request is held up for long enough to let them overtake it.
+func (w *Workspace) RunOverlapping(proxy *testcluster.Proxy, first string, at func(*http.Request) bool) Result {
+	w.T.Helper()
+	begun := make(chan struct{})
+	var isBegun atomic.Bool
+	proxy.Inject(func(r *http.Request) testcluster.Fault {
+		if at(r) && !isBegun.Swap(true) {
+			close(begun)
+			time.Sleep(time.Second)
+		}
+		return nil
+	})
+	w.beforeChange = func(address string) {
+		if address != first {
+			<-begun
+		}
+	}
+	defer func() {
+		w.beforeChange = nil
+		proxy.Inject(nil)
+	}()
 	return w.Run()
 }
 

@@ -70,6 +70,8 @@ type Workspace struct {
 	order []string
 	// replace lists the resources that a plan is told to replace.
 	replace []string
+	// beforeChange, if set, is called before a resource is deleted or written.
+	beforeChange func(address string)
 	// afterPlan runs between a plan and its apply.
 	afterPlan func()
 	// beforeApply is given the provider that is about to carry out a plan.

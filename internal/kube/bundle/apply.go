@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -35,12 +36,10 @@ func (r *Record) apply(ctx context.Context, cluster track.Cluster, next, prior S
 		r.due = slices.Collect(maps.Keys(wanted.objects))
 		r.occasion = r.occasionByState(wanted, next, prior)
 	}
-	if r.occasion == undecided {
-		found, err := wanted.find(ctx, eng, next, prior)
-		if err != nil {
-			return err
-		}
-		r.occasion = found.occasion
+	r.rekey(wanted.objects)
+	err = r.settleOccasion(ctx, eng, wanted, next, prior)
+	if err != nil {
+		return err
 	}
 	a := &applier{
 		Record:  r,
@@ -78,7 +77,6 @@ type applier struct {
 }
 
 func (a *applier) run(ctx context.Context) error {
-	a.rekey(a.release.objects)
 	steps := a.schedule(a.release)
 	err := a.noteStart(ctx)
 	if err != nil {
@@ -150,7 +148,10 @@ func (a *applier) prune(ctx context.Context) error {
 // writeBatch writes objects side by side, whether or not some fail.
 func (a *applier) writeBatch(ctx context.Context, keys []string) error {
 	way := a.newCollisionPruner(a.engine, a.release.objects, a.next, a.prior)
-	byHooks := a.hooks.writtenKeys()
+	byHooks, err := a.leftByHooks(ctx, keys)
+	if err != nil {
+		return err
+	}
 	// An install without a member has had nowhere to put its note.
 	lacksNote := a.occasion == install && !a.isInterrupted()
 	writeOne := func(key string) (outcome, error) {
@@ -176,14 +177,33 @@ func (a *applier) writeBatch(ctx context.Context, keys []string) error {
 	return err
 }
 
+// leftByHooks returns the set of the objects that hooks have made: those of this run, or those of the last body.
+func (a *applier) leftByHooks(ctx context.Context, keys []string) (map[string]bool, error) {
+	made := a.hooks.writtenKeys()
+	for _, key := range keys {
+		if a.members[key] != nil || len(a.prior.Honor) == 0 || hookRank(a.prior.storedDocuments()[key]) == 0 {
+			continue
+		}
+		live, err := a.engine.Metadata(ctx, a.release.objects[key].Ref())
+		if err != nil {
+			return nil, err
+		}
+		made[key] = made[key] || isFromHook(live, a.prior.Method) && len(claims.Of(live).Holders) == 0
+	}
+	return made, nil
+}
+
 // isUnseen reports whether no apply has yet seen a member's object through its wait. The member may be nil.
 func (m *member) isUnseen(live object.Object) bool {
 	return m == nil || m.record.UID() != live.UID() || m.record.Waiting()
 }
 
-// claim returns the bundle's claim on one object. One that a hook has just made is the bundle's own, and not adopted.
+// claim returns the bundle's claim on one object. One that a hook has made is the bundle's own, and not adopted.
 func (a *applier) claim(key string, notesInstall, byHook bool) *engine.Claim {
 	claim := a.attempt.claim(a.next.ID, key)
+	if byHook {
+		claim.Former = []string{cmp.Or(a.prior.Method.Manager, a.next.Method.Manager)}
+	}
 	join := claim.Join
 	claim.Join = func(found claims.Claims, exists bool) claims.Claims {
 		joined := join(found, exists && !byHook)

@@ -71,12 +71,25 @@ func (w *written) waitFor(eng *engine.Engine, check ready.Check) awaited {
 func (a *applier) healthWaits(keys []string) []awaited {
 	var waits []awaited
 	for _, key := range keys {
-		w := a.stillWritten(key)
-		if w != nil && a.next.settingsFor(a.release.objects[key].head.Object).WaitUntilReady {
-			waits = append(waits, w.waitFor(a.engine, healthy))
+		m := a.members[key]
+		switch {
+		case m == nil, !a.next.settingsFor(a.release.objects[key].head.Object).WaitUntilReady:
+		case a.written[key] != nil:
+			waits = append(waits, a.written[key].waitFor(a.engine, healthy))
+		default:
+			waits = append(waits, awaited{until: func(ctx context.Context, _ object.Object) error { return m.awaitHealth(ctx, a.engine) }})
 		}
 	}
 	return waits
+}
+
+// awaitHealth is for a member that this apply has not written. One that is gone, such as an expired Job, holds nothing back.
+func (m *member) awaitHealth(ctx context.Context, eng *engine.Engine) error {
+	live, err := eng.Get(ctx, m.ref)
+	if live != nil {
+		_, err = m.waitUntil(ctx, eng, live, healthy)
+	}
+	return err
 }
 
 // healthy does not wait for a Job that is suspended, which does nothing until someone resumes it.

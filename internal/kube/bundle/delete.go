@@ -19,7 +19,9 @@ func (r *Record) Delete(ctx context.Context, cluster track.Cluster, stored Spec)
 	}
 	stored = r.recall(stored, stored)
 	removal := r.newRemover(eng, stored, func(ref object.Ref) bool { return !stored.spares(ref) })
+	finish := eng.Ledger().StartUninstall(slices.Collect(maps.Values(r.refs())))
 	last, pending, err := removal.pendingHooks(ctx)
+	defer finish(err == nil && r.isUninstalledBy(stored) && !pending.livesOn)
 	if err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func (r *Record) occasionByState(next release, spec, prior Spec) occasion {
 		return undecided
 	case r.isInterrupted(), reruns && strings.HasPrefix(spec.Rerun, string(install)):
 		return install
-	case prior.Unfinished, !r.hasWitness(next, prior):
+	case prior.Unfinished, len(r.witnessesSeen(next, prior)) == 0:
 		return undecided
 	case reruns, r.differsFrom(next, prior):
 		return upgrade
@@ -104,10 +104,17 @@ func (r release) witnesses(refs map[string]object.Ref, outlasts func(key string)
 	return all
 }
 
+// ownWitnesses returns the witnesses among the release's own objects.
+func (r release) ownWitnesses(spec Spec) []string {
+	return r.witnesses(r.objects.refs(), func(key string) bool {
+		return spec.sparedByRule(spec.settingsFor(r.objects[key].head.Object))
+	})
+}
+
 func isKept(o object.Object) bool { return claims.KeptByPolicy(o) || claims.KeptBySyncOption(o) }
 
-// hasWitness reports whether the last refresh has found the release there.
-func (r *Record) hasWitness(next release, prior Spec) bool {
+// witnessesSeen returns the witnesses that the last refresh has found.
+func (r *Record) witnessesSeen(next release, prior Spec) []string {
 	had := r.refs()
 	for _, id := range r.stillGone() {
 		had[builtin.Key(refOf(id))] = refOf(id)
@@ -125,8 +132,8 @@ func (r *Record) hasWitness(next release, prior Spec) bool {
 		m := r.members[key]
 		return m != nil && (m.keptBy() != "" || m.ruled.Spared || m.expires)
 	}
-	return slices.ContainsFunc(next.witnesses(had, outlasts), func(key string) bool {
-		return r.applied(key) != nil && !r.members[key].record.Terminating()
+	return slices.DeleteFunc(next.witnesses(had, outlasts), func(key string) bool {
+		return r.applied(key) == nil || r.members[key].record.Terminating()
 	})
 }
 
@@ -162,19 +169,22 @@ type finding struct {
 // maxWitnesses bounds the objects that are read to find a release.
 const maxWitnesses = parallelism
 
-// find looks for the release in the cluster.
+// find looks for the release in the cluster, as that was before this run.
 func (r release) find(ctx context.Context, eng *engine.Engine, spec, prior Spec) (finding, error) {
 	read := func(key string) (object.Object, error) {
 		ref := r.objects[key].Ref()
-		if eng.Ledger().Written(ref) {
-			// Terraform plans again within the apply, and must get the same answer after another resource has run.
-			return nil, nil
+		live, err := eng.Metadata(ctx, ref)
+		if target, err := eng.Locate(ctx, ref); err == nil {
+			// The document of a cluster-scoped kind may have a namespace.
+			ref = target.Ref()
 		}
-		return eng.Metadata(ctx, ref)
+		// This is asked last, since a write is noted before it is made.
+		if before, touched := eng.Ledger().Before(ref); touched {
+			return before, nil
+		}
+		return claims.OnlyMarks(live), err
 	}
-	keys := r.witnesses(r.objects.refs(), func(key string) bool {
-		return spec.sparedByRule(spec.settingsFor(r.objects[key].head.Object))
-	})
+	keys := r.ownWitnesses(spec)
 	witnesses, err := inParallel(keys[:min(len(keys), maxWitnesses)], read)
 	if err != nil {
 		return finding{}, err
@@ -206,10 +216,10 @@ func weigh(witnesses, all []object.Object, id string, unfinished bool) finding {
 			neverSucceeded := holder == claims.Unfinished || holder == id && unfinished
 			return interrupted[holder] || neverSucceeded && marks.Created(holder)
 		}
-		if live == nil || live.Terminating() || slices.ContainsFunc(holders, provesNothing) {
+		if live == nil || slices.ContainsFunc(holders, provesNothing) {
 			continue
 		}
-		byHelm := live.String("metadata", "annotations", helmRelease) != "" && !claims.KeptByPolicy(live)
+		byHelm := live.String("metadata", "annotations", claims.HelmRelease) != "" && !claims.KeptByPolicy(live)
 		isInstalled = isInstalled || marks.Has(id) || byHelm && !slices.ContainsFunc(holders, marks.Created)
 		if len(holders) > 0 && !marks.Has(id) {
 			byOthers++

@@ -32,8 +32,8 @@ func marked(pairs ...string) object.Object {
 }
 
 func TestWhatShowsThatAReleaseIsThere(t *testing.T) {
-	helms, ours, others := marked(helmRelease, "shop"), marked(object.HeldBy, "us"), marked(object.HeldBy, "old")
-	adopted := marked(helmRelease, "shop", object.HeldBy, claims.Unfinished, object.AdoptedBy, claims.Unfinished)
+	helms, ours, others := marked(claims.HelmRelease, "shop"), marked(object.HeldBy, "us"), marked(object.HeldBy, "old")
+	adopted := marked(claims.HelmRelease, "shop", object.HeldBy, claims.Unfinished, object.AdoptedBy, claims.Unfinished)
 	installing := marked(object.HeldBy, "old", object.Progress, "old:installing")
 	type objects = []object.Object
 	for name, c := range map[string]struct {
@@ -44,7 +44,7 @@ func TestWhatShowsThatAReleaseIsThere(t *testing.T) {
 		"nothing":                              {objects{nil, nil}, nil, false, finding{install, false}},
 		"somebody's namesakes":                 {objects{marked(), marked()}, nil, false, finding{install, false}},
 		"one object of Helm's":                 {objects{nil, nil, helms}, nil, false, finding{upgrade, false}},
-		"one that Helm has kept":               {objects{marked(helmRelease, "shop", claims.ResourcePolicy, "keep")}, nil, false, finding{install, false}},
+		"one that Helm has kept":               {objects{marked(claims.HelmRelease, "shop", claims.ResourcePolicy, "keep")}, nil, false, finding{install, false}},
 		"one of our own, as after a restore":   {objects{nil, nil, ours}, nil, false, finding{upgrade, false}},
 		"one that our failed first apply made": {objects{ours}, nil, true, finding{install, false}},
 		"one shared with another bundle":       {objects{nil, others}, nil, false, finding{install, false}},

@@ -21,8 +21,6 @@ const (
 	helmHook   = "helm.sh/hook"
 	helmWeight = "helm.sh/hook-weight"
 	helmPolicy = "helm.sh/hook-delete-policy"
-	// helmRelease is the annotation by which Helm knows its objects.
-	helmRelease = "meta.helm.sh/release-name"
 )
 
 var (

@@ -9,13 +9,14 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 )
 
-// describeHooks says how each hook that runs differs from its last document, at its first run.
+// describeHooks says how each hook differs from its last document, at its first entry. A deferred one stays in the plan only for that.
 // Where state has no documents, nothing tells a new hook from one that has run before.
 func (p *Plan) describeHooks(next, prior Spec) {
-	if !slices.ContainsFunc(p.Entries, func(entry Entry) bool { return entry.Action == Run }) {
+	if !slices.ContainsFunc(p.Entries, func(entry Entry) bool { return entry.hookKey != "" }) {
 		return
 	}
 	untold, before := maps.Clone(next.storedDocuments()), p.byName(prior.storedDocuments())
+	isNews := map[string]bool{}
 	for i, entry := range p.Entries {
 		d, found := untold[entry.hookKey]
 		if !found {
@@ -27,6 +28,7 @@ func (p *Plan) describeHooks(next, prior Spec) {
 		if !existed {
 			p.Entries[i].Edits = body.Tell(fields.Privileges(desired), nil, desired)
 			p.Entries[i].Security = len(before) > 0 && fields.IsRBAC(d.Ref())
+			isNews[entry.hookKey] = len(before) > 0 || fields.IsRBAC(d.Ref())
 			continue
 		}
 		// A hook is no member, so recall has not kept its masks.
@@ -34,6 +36,9 @@ func (p *Plan) describeHooks(next, prior Spec) {
 		old := earlier.Decode().Sendable()
 		p.Entries[i].Edits = body.Tell(describe.Edits(old, desired), old, desired)
 	}
+	p.Entries = slices.DeleteFunc(p.Entries, func(entry Entry) bool {
+		return entry.Action == Defer && len(entry.Edits) == 0 && !isNews[entry.hookKey]
+	})
 }
 
 // byName groups documents by the object that they name, in the order of their keys.

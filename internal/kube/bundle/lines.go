@@ -52,7 +52,7 @@ func (p *Plan) total() string {
 		counts[entry.Action]++
 	}
 	var totals []string
-	for _, action := range []Action{Add, ChangeOrReplace, Change, Replace, Repair, Prune, Delete, Forget, Run} {
+	for _, action := range []Action{Add, ChangeOrReplace, Change, Replace, Repair, Prune, Delete, Forget, Run, Defer} {
 		if counts[action] > 0 {
 			totals = append(totals, fmt.Sprintf("%d to %s", counts[action], action))
 		}

@@ -210,3 +210,15 @@ func TestAHookShowsItsEditsOnceUnderItsOldMasks(t *testing.T) {
 		"Total: 4 to run.",
 	)
 }
+
+func TestChangesThatAreCutAlikeAreSharedOnlyIfTheyAreEqual(t *testing.T) {
+	var plan Plan
+	for _, name := range []string{"a", "b", "c"} {
+		text := strings.Repeat(`row OLD\n`, 20) + "host OLD " + name + `\n`
+		plan.add(edited(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: "+name+`}, data: {text: "`+text+`"}}`))
+	}
+	// A text that ends in a line break has no line after that.
+	if lines := strings.Join(plan.Lines(), "\n"); strings.Contains(lines, "[shared") || strings.Contains(lines, "line 22") {
+		t.Errorf("the plan is\n%s", lines)
+	}
+}

@@ -24,7 +24,7 @@ type Plan struct {
 	Holds []object.Ref
 	// HasJobs says that the bundle has a Job, so that an apply may change FinishedJobs.
 	HasJobs bool
-	// MayReplace says that Terraform may first destroy a tainted bundle with these objects, and run its hooks.
+	// MayReplace says that Terraform may first destroy a bundle with these objects, and run its hooks.
 	MayReplace bool
 	// Unstable says that some lines come from the cluster, and may differ when the plan is made again at apply.
 	Unstable bool
@@ -74,8 +74,11 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 	}
 	leaving := r.leaving(all)
 	plan.Holds = r.withData(func(key string) bool { return leaving[key] == object.Ref{} })
-	r.planOccasion(ctx, cluster, &plan, wanted, next, prior)
-	r.addSchedule(&plan, wanted, verdictOf, next, prior)
+	held := r.planOccasion(ctx, cluster, wanted, next, prior)
+	r.addSchedule(&plan, wanted, held, verdictOf, next, prior)
+	plan.describeHooks(next, prior)
+	r.addUnfinished(&plan)
+	r.warnOfDroppedHooks(ctx, wanted, prior)
 	err = plan.checkContents(ctx, cluster, wanted)
 	if err != nil {
 		return Plan{}, err
@@ -84,7 +87,6 @@ func (r *Record) Plan(ctx context.Context, cluster track.Cluster, next, prior Sp
 		Want(cluster, ref)
 	}
 	warnOfAdoptions(ctx, cluster, all, next, plan.Adds)
-	plan.describeHooks(next, prior)
 	return plan, wanted.checkHooks(ctx)
 }
 

@@ -5,103 +5,76 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/track"
 )
 
 // This file puts a schedule into the entries of a plan.
 
-// StoredHook is a delete hook, as the plan of a replacement must name it. That plan gets no state, only the private
-// state of a first plan.
-type StoredHook struct {
-	ID    string `json:"id"`
-	Phase string `json:"phase"`
-}
-
-func (u uninstall) stored() []StoredHook {
-	stored := []StoredHook{}
-	add := func(at phase, hooks []hook) {
-		for _, each := range hooks {
-			stored = append(stored, StoredHook{ID: each.shown().ID(), Phase: each.dialect.nameOf(at)})
-		}
-	}
-	add(preDelete, u.before)
-	add(postDelete, u.after)
-	return stored
-}
-
-// planOccasion decides which hooks the apply runs. It lists those of a replaced bundle's destroy, which come first.
-func (r *Record) planOccasion(ctx context.Context, cluster track.Cluster, plan *Plan, next release, spec, prior Spec) {
-	r.occasion = r.occasionByState(next, spec, prior)
-	if !r.creating {
-		last, _ := r.toUninstall(prior) // The destroy reports what keeps them from being read.
-		r.replacedHooks = last.uninstall(r.lastSeen()).stored()
-		r.findOccasion(ctx, cluster, plan, next, spec, prior)
-		return
-	}
-	hooks := r.replacedHooks
-	if hooks == nil && !spec.ApplyOnly {
-		// The first plan has found the body unchanged, or there was none.
-		hooks = uninstall{before: next.at(preDelete), after: next.at(postDelete)}.stored()
-	}
-	if r.hadState {
-		plan.addStoredHooks(hooks, ", since the bundle is replaced")
-		// When Terraform plans again, it has destroyed the old bundle, and the plan is that of a create.
-		plan.Unstable = plan.Unstable || len(hooks) > 0 || next.needsEvidence()
-		if r.occasion == undecided {
-			r.occasion = install
-		}
-		return
-	}
-	if r.findOccasion(ctx, cluster, plan, next, spec, prior).held {
-		// Terraform does not tell a provider of a taint.
-		const ifReplaced = ", only if this replaces the bundle that has these objects"
-		plan.addStoredHooks(hooks, ifReplaced)
-		for _, at := range []phase{preInstall, postInstall} {
-			plan.addHooks(at, ofDialect(next.at(at), helm{}), ifReplaced)
-		}
-		plan.MayReplace = len(hooks) > 0
-		plan.Unstable = true
-	}
-}
+// The lines of a create must read the same when Terraform plans again at apply. That plan gets no state, so it cannot
+// tell a replacement from the takeover of a bundle that state has lost. Both name the hooks of either case.
+const (
+	ifDestroyed     = ", if the bundle that has these objects is destroyed first"
+	unlessDestroyed = ", unless the bundle that has these objects is destroyed first"
+	ifThere         = ", if the cluster has the release"
+	unlessThere     = ", unless the cluster has the release"
+)
 
 // needsEvidence reports whether the hooks of a first apply depend on what the cluster holds.
 func (r release) needsEvidence() bool {
 	return len(ofDialect(r.hooks, helm{})) > 0 || r.hasDeleteHooks()
 }
 
-// findOccasion asks the cluster where state cannot tell. Without an answer, the apply asks.
-func (r *Record) findOccasion(ctx context.Context, cluster track.Cluster, plan *Plan, next release, spec, prior Spec) finding {
+// planOccasion decides which hooks the apply runs. It asks the cluster where state cannot tell. Without an answer, the apply asks.
+// It reports whether the plan creates a bundle whose release another one has.
+func (r *Record) planOccasion(ctx context.Context, cluster track.Cluster, next release, spec, prior Spec) (held bool) {
+	r.occasion = r.occasionByState(next, spec, prior)
 	if r.occasion != undecided {
-		return finding{}
+		return false
 	}
 	if !next.needsEvidence() {
 		r.occasion = install
-		return finding{}
+		return false
 	}
-	var found finding
 	eng, err := cluster.Engine()
-	if err == nil {
-		found, err = next.find(ctx, eng, spec, prior)
-	}
 	if err != nil {
-		plan.Unstable = true
-		return finding{}
+		return false
+	}
+	found, err := next.find(ctx, eng, spec, prior)
+	if err != nil {
+		return false
 	}
 	r.occasion = found.occasion
-	return found
+	return found.held && r.creating
 }
 
 // addSchedule adds an entry for each thing that the apply does, in its order.
-func (r *Record) addSchedule(plan *Plan, next release, verdicts map[string]track.Verdict, spec, prior Spec) {
+func (r *Record) addSchedule(plan *Plan, next release, held bool, verdicts map[string]track.Verdict, spec, prior Spec) {
+	// Only Helm tells an install from an upgrade.
+	remarks := map[dialect]string{}
+	addOfHelm := func(remark string, phases ...phase) {
+		for _, at := range phases {
+			plan.addHooks(at, ofDialect(next.at(at), helm{}), remark)
+		}
+	}
+	switch {
+	case held:
+		remarks[helm{}] = unlessDestroyed
+		plan.MayReplace = next.hasDeleteHooks()
+		plan.addHooks(preDelete, next.at(preDelete), ifDestroyed)
+		plan.addHooks(postDelete, next.at(postDelete), ifDestroyed)
+		addOfHelm(ifDestroyed, preInstall, postInstall)
+	case r.occasion == undecided:
+		remarks[helm{}] = unlessThere
+		plan.Unstable = true
+		addOfHelm(ifThere, preUpgrade, postUpgrade)
+	}
 	steps := r.schedule(next)
 	displaced := displacedBy(steps, spec)
-	remark := ""
-	if r.occasion == undecided {
-		remark = ", unless the cluster has the release"
-	}
 	for _, each := range steps {
 		from := len(plan.Entries)
 		switch each.verb {
@@ -109,20 +82,48 @@ func (r *Record) addSchedule(plan *Plan, next release, verdicts map[string]track
 			r.addWrites(plan, next, each.keys, verdicts, displaced)
 			plan.nameStep(from, next.waveName(each.wave))
 		case startHooks:
-			plan.addHooks(each.phase, each.hooks, remark)
+			plan.addHooks(each.phase, each.hooks, remarks[each.hooks[0].dialect])
 		case pruneObjects:
 			r.addPrunes(plan, next, displaced, spec, prior)
 		}
 	}
-	if r.occasion == undecided {
-		for _, at := range []phase{preUpgrade, postUpgrade} {
-			plan.addHooks(at, ofDialect(next.at(at), helm{}), ", only if the cluster has the release")
-		}
-	}
 	if r.occasion != repair {
-		plan.addHooks(onFailure, next.at(onFailure), ", only if the apply fails")
+		plan.addHooks(onFailure, next.at(onFailure), ", if the apply fails")
+		plan.addDeferred(next.hooks)
 	}
-	r.addUnfinished(plan)
+}
+
+// addDeferred adds the hooks that the plan has no line for. describeHooks keeps those that a reviewer must see.
+func (p *Plan) addDeferred(hooks []hook) {
+	listed := map[string]bool{}
+	for _, entry := range p.Entries {
+		listed[entry.hookKey] = true
+	}
+	for _, each := range where(hooks, func(each hook) bool { return !listed[each.key] }) {
+		var names []string
+		for _, at := range each.phases {
+			names = append(names, each.dialect.nameOf(at))
+		}
+		p.add(Entry{Action: Defer, Ref: each.shown(), Reason: strings.Join(slices.Compact(names), ", "), hookKey: each.key})
+	}
+}
+
+// warnOfDroppedHooks names the delete hooks that have left the body. With -replace they run, and Terraform then
+// shows only the warnings of this plan, and the lines of one that has no state.
+func (r *Record) warnOfDroppedHooks(ctx context.Context, next release, prior Spec) {
+	last, _ := r.toUninstall(prior) // The destroy reports what keeps them from being read.
+	stays := map[object.Ref]bool{}
+	for _, each := range next.deleteHooks() {
+		stays[each.Ref()] = true
+	}
+	var dropped []string
+	for _, each := range where(last.deleteHooks(), func(each hook) bool { return !stays[each.Ref()] }) {
+		dropped = append(dropped, each.shown().String())
+	}
+	if len(dropped) > 0 {
+		notice.Warn(ctx, "A bundle drops the delete hook "+dropped[0],
+			"These run one last time if this plan replaces the bundle, and otherwise never again:\n\n"+listed(dropped))
+	}
 }
 
 // displacedBy says, for each object that the hooks of a schedule delete, whether it is deleted for good or made again.
@@ -190,12 +191,6 @@ func (p *Plan) addHooks(at phase, hooks []hook, remark string) {
 			name += fmt.Sprint(", wave ", each.weight)
 		}
 		p.add(Entry{Action: Run, Ref: each.shown(), Reason: name + remark, Step: name, hookKey: each.key})
-	}
-}
-
-func (p *Plan) addStoredHooks(hooks []StoredHook, remark string) {
-	for _, each := range hooks {
-		p.add(Entry{Action: Run, Ref: refOf(each.ID), Reason: each.Phase + remark, Step: each.Phase})
 	}
 }
 

@@ -25,8 +25,6 @@ type Stored struct {
 	Due []string `json:"due,omitempty"`
 	// Occasion is set by a plan: which hooks run.
 	Occasion occasion `json:"occasion,omitempty"`
-	// ReplacedHooks is set by the plan of a change: the delete hooks that run if Terraform makes it a replacement.
-	ReplacedHooks []StoredHook `json:"replaced_hooks,omitzero"`
 	// Creating is set by the plan of a create. A delete that finds it is half of a replacement.
 	Creating bool `json:"creating,omitempty"`
 }
@@ -74,34 +72,29 @@ type member struct {
 
 // Record is what is remembered of a bundle.
 type Record struct {
-	members       map[string]*member
-	incomplete    bool
-	gone          []string
-	due           []string
-	waves         map[string]int
-	released      string
-	creating      bool
-	uninstalled   bool
-	occasion      occasion
-	replacedHooks []StoredHook
-	// hadState says that private state has had members. In the plan of a create, that is a replacement.
-	hadState bool
+	members     map[string]*member
+	incomplete  bool
+	gone        []string
+	due         []string
+	waves       map[string]int
+	released    string
+	creating    bool
+	uninstalled bool
+	occasion    occasion
 }
 
 // Open returns a record with a member for each object of the inventory, and for no other.
 func Open(stored Stored, inventory Inventory, jobs FinishedJobs) *Record {
 	r := &Record{
-		members:       make(map[string]*member, len(inventory)),
-		incomplete:    stored.Incomplete,
-		gone:          stored.Gone,
-		due:           stored.Due,
-		waves:         stored.Waves,
-		released:      stored.Released,
-		creating:      stored.Creating,
-		uninstalled:   stored.Uninstalled,
-		occasion:      stored.Occasion,
-		replacedHooks: stored.ReplacedHooks,
-		hadState:      len(stored.Members) > 0,
+		members:     make(map[string]*member, len(inventory)),
+		incomplete:  stored.Incomplete,
+		gone:        stored.Gone,
+		due:         stored.Due,
+		waves:       stored.Waves,
+		released:    stored.Released,
+		creating:    stored.Creating,
+		uninstalled: stored.Uninstalled,
+		occasion:    stored.Occasion,
 	}
 	// A member goes by its id. The key that it was stored under may name a twin of its group.
 	members := make(map[string]StoredMember, len(stored.Members))
@@ -137,16 +130,15 @@ func (r *Record) Stored() Stored {
 		members[builtin.Key(m.ref)] = StoredMember{Stored: m.record.Stored(), Ruled: m.ruled, ID: m.ref.ID(), Digest: m.digest, Large: m.large, Expires: m.expires, Failed: m.failed, Method: m.method, Restart: m.restart}
 	}
 	return Stored{
-		Members:       members,
-		Incomplete:    r.incomplete,
-		Gone:          r.stillGone(),
-		Due:           r.due,
-		Waves:         r.waves,
-		Released:      r.released,
-		Creating:      r.creating,
-		Uninstalled:   r.uninstalled,
-		Occasion:      r.occasion,
-		ReplacedHooks: r.replacedHooks,
+		Members:     members,
+		Incomplete:  r.incomplete,
+		Gone:        r.stillGone(),
+		Due:         r.due,
+		Waves:       r.waves,
+		Released:    r.released,
+		Creating:    r.creating,
+		Uninstalled: r.uninstalled,
+		Occasion:    r.occasion,
 	}
 }
 
@@ -176,9 +168,6 @@ func (r *Record) StartPlan(creating bool) {
 	}
 	r.creating = creating
 	r.occasion = repair
-	if !creating {
-		r.replacedHooks = nil
-	}
 }
 
 // DropPlan forgets what the last plan noted for its apply.
@@ -191,7 +180,8 @@ func (r *Record) AtRest() bool {
 			return false
 		}
 	}
-	return !r.incomplete && !r.isInterrupted()
+	// A bundle always has an object. Without a member, all were gone, and private state has since been lost.
+	return len(r.members) > 0 && !r.incomplete && !r.isInterrupted()
 }
 
 // Incomplete reports whether an object was found gone, and no apply has dealt with that.

@@ -47,24 +47,47 @@ const definitionsWave = math.MinInt32
 
 // schedule returns the steps for what a plan has noted in the record.
 func (r *Record) schedule(next release) []step {
-	return next.schedule(r.occasion, r.due, r.restarting(restartLast))
+	isEdited := func(key string) bool {
+		m := r.members[key]
+		return m == nil && !r.incomplete || m != nil && m.digest != next.objects[key].digest
+	}
+	return next.schedule(work{
+		occasion:      r.occasion,
+		due:           r.due,
+		restartedLast: r.restarting(restartLast),
+		isSync:        r.occasion != repair || slices.ContainsFunc(r.due, isEdited),
+	})
+}
+
+// work is what a plan has found to do.
+type work struct {
+	occasion occasion
+	// due holds the keys of the objects to write, and restartedLast those of the workloads whose data comes in a later wave.
+	due, restartedLast []string
+	// isSync says that this is more than a repair, so that the objects which it does not write hold a later wave back too.
+	isSync bool
 }
 
 // schedule returns the steps of an apply that writes some objects. The wait for them comes after the prune,
 // since a workload may need an object of a later stage, or a port that a leaving one still has.
-func (r release) schedule(why occasion, due, restartedLast []string) []step {
-	if why == repair {
+func (r release) schedule(w work) []step {
+	if w.occasion == repair {
 		r.hooks = nil
 	}
-	before, after := why.phases()
+	before, after := w.occasion.phases()
 	early := r.at(before)
-	batches := inBatches(r.refsOf(slices.Concat(due, twinsOf(early))), r.waves)
+	due := r.refsOf(slices.Concat(w.due, twinsOf(early)))
+	batches := inBatches(due, r.waves)
 	steps := writing(inWave(batches, definitionsWave))
 	steps = append(steps, phaseOf(before, early)...)
 
-	waves, lastWave := r.waveSteps(batches)
+	var standing []batch
+	if w.isSync {
+		standing = r.standing(due)
+	}
+	waves, lastWave := r.waveSteps(batches, standing)
 	steps = append(steps, waves...)
-	steps = append(steps, step{verb: restartWorkloads, keys: restartedLast})
+	steps = append(steps, step{verb: restartWorkloads, keys: w.restartedLast})
 	steps = append(steps, step{verb: pruneObjects})
 	late := r.at(after)
 	if len(ofDialect(late, argo{})) > 0 {
@@ -87,9 +110,19 @@ func (r release) schedule(why occasion, due, restartedLast []string) []step {
 	return withoutEmpty(steps)
 }
 
-// waveSteps writes each wave whole, with its hooks, and then awaits it. It also returns the objects of the last wave,
-// which hold nothing back.
-func (r release) waveSteps(batches []batch) (steps []step, lastWave []string) {
+// standing returns the objects that are not written, of the kinds that can be unhealthy.
+func (r release) standing(due map[string]object.Ref) []batch {
+	refs := r.objects.refs()
+	maps.DeleteFunc(refs, func(key string, ref object.Ref) bool {
+		_, isDue := due[key]
+		return isDue || stageOf(ref) != stageWorkloads && stageOf(ref) != stageCustom
+	})
+	return inBatches(refs, r.waves)
+}
+
+// waveSteps writes each wave whole, with its hooks, and then awaits it. It also returns the objects that it has not
+// awaited, since no wave that has something to do comes after them.
+func (r release) waveSteps(batches, standing []batch) (steps []step, lastWave []string) {
 	byWave := map[int][]batch{}
 	hooks := map[int][]hook{}
 	for _, each := range batches {
@@ -107,11 +140,17 @@ func (r release) waveSteps(batches []batch) (steps []step, lastWave []string) {
 		if i == len(waves)-1 {
 			lastWave, awaited = awaited, nil
 		}
+		var earlier []string
+		for len(standing) > 0 && standing[0].wave < wave {
+			earlier = append(earlier, standing[0].keys...)
+			standing = standing[1:]
+		}
+		steps = append(steps, step{verb: await, keys: earlier})
 		steps = append(steps, writing(byWave[wave])...)
 		steps = append(steps, step{verb: startHooks, phase: withWave, hooks: hooks[wave]})
 		steps = append(steps, step{verb: await, phase: withWave, hooks: hooks[wave], keys: awaited, wave: wave})
 	}
-	return steps, lastWave
+	return steps, append(lastWave, keysOf(standing)...)
 }
 
 // phaseOf returns the steps that run the hooks of one phase, which are in order.

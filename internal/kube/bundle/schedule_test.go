@@ -63,7 +63,7 @@ func (r release) tell(steps []step) string {
 }
 
 func (r release) wholeSchedule(why occasion) []step {
-	return r.schedule(why, slices.Collect(maps.Keys(r.objects)), nil)
+	return r.schedule(work{occasion: why, due: slices.Collect(maps.Keys(r.objects))})
 }
 
 func TestSchedules(t *testing.T) {
@@ -108,6 +108,14 @@ func TestSchedules(t *testing.T) {
 		if got := sorted.tell(sorted.wholeSchedule(c.why)); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
+	}
+}
+
+func TestWhatASyncDoesNotWriteHoldsLaterWavesBack(t *testing.T) {
+	sorted := releaseFrom(t, "argocd", "Deployment early", "Secret key", "Secret x Wave='1'", "Widget beside Wave='1'", "Job a Hook=PostSync")
+	steps := sorted.schedule(work{occasion: upgrade, due: []string{"Secret/shop/x"}, isSync: true})
+	if got := sorted.tell(steps); got != "await early, write x, prune, await x beside, settle, start a, await a" {
+		t.Errorf("the schedule is %s", got)
 	}
 }
 

@@ -29,6 +29,8 @@ type uninstall struct {
 	before, after []hook
 	// resumed says that an earlier destroy, or somebody else, has begun it.
 	resumed bool
+	// livesOn says that another resource has the release, as after create_before_destroy. No hook runs then.
+	livesOn bool
 }
 
 // uninstall goes by what is left of the release. It makes no request.
@@ -54,15 +56,19 @@ func (r release) uninstall(left []remnant) uninstall {
 		return uninstall{after: r.at(postDelete), resumed: true}
 	}
 	if 2*shared > contents {
-		// The release lives on under another resource, as after create_before_destroy.
-		return uninstall{}
+		return uninstall{livesOn: true}
 	}
 	return uninstall{before: r.at(preDelete), after: r.at(postDelete)}
 }
 
-// toUninstall returns the release whose hooks a destroy runs. A bundle that never came up, or that leaves its objects, has none.
+// isUninstalledBy is false for the destroy of a bundle that never came up, or that leaves its objects.
+func (r *Record) isUninstalledBy(stored Spec) bool {
+	return !stored.Unfinished && !r.uninstalled && !stored.ApplyOnly
+}
+
+// toUninstall returns the release whose hooks a destroy runs.
 func (r *Record) toUninstall(stored Spec) (release, error) {
-	if len(stored.Honor) == 0 || stored.Unfinished || r.uninstalled || stored.ApplyOnly {
+	if len(stored.Honor) == 0 || !r.isUninstalledBy(stored) {
 		return release{}, nil
 	}
 	return stored.release()
@@ -87,7 +93,11 @@ func (r *Record) deleteHooks(ctx context.Context, stored Spec) (release, error) 
 	return last, nil
 }
 
-func (r release) hasDeleteHooks() bool { return len(r.at(preDelete))+len(r.at(postDelete)) > 0 }
+func (r release) deleteHooks() []hook {
+	return where(r.hooks, func(each hook) bool { return each.runsAt(preDelete) || each.runsAt(postDelete) })
+}
+
+func (r release) hasDeleteHooks() bool { return len(r.deleteHooks()) > 0 }
 
 // lastSeen returns the members as the last refresh saw them.
 func (r *Record) lastSeen() []remnant {
@@ -117,11 +127,21 @@ func (r remover) remnants(ctx context.Context) ([]remnant, error) {
 // pendingHooks returns those that this destroy runs.
 func (r remover) pendingHooks(ctx context.Context) (release, uninstall, error) {
 	last, err := r.deleteHooks(ctx, r.spec)
-	if err != nil || !last.hasDeleteHooks() {
+	left := r.lastSeen()
+	if err == nil && last.hasDeleteHooks() {
+		left, err = r.remnants(ctx)
+	}
+	if err != nil {
 		return last, uninstall{}, err
 	}
-	left, err := r.remnants(ctx)
-	return last, last.uninstall(left), err
+	for i, each := range left {
+		left[i].shared = each.shared || r.engine.Ledger().Wanted(each.ref)
+	}
+	pending := last.uninstall(left)
+	if pending.livesOn && last.hasDeleteHooks() {
+		notice.Warn(ctx, "Delete hooks are not run", "Another resource has most of this bundle's objects, or is about to, so the release stays installed.")
+	}
+	return last, pending, nil
 }
 
 // ErrDeleteHook comes with the failure of a hook that keeps a destroy from starting.

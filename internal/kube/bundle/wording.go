@@ -20,6 +20,8 @@ const (
 	Delete          Action = "delete"
 	Forget          Action = "forget"
 	Run             Action = "run"
+	// Defer is for a hook that only a later run starts.
+	Defer Action = "defer"
 )
 
 // Entry is one object in a plan.

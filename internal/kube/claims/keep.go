@@ -13,6 +13,23 @@ const (
 	SyncOptions    = "argocd.argoproj.io/sync-options"
 )
 
+// HelmRelease is the annotation by which Helm knows its objects.
+const HelmRelease = "meta.helm.sh/release-name"
+
+// OnlyMarks returns as much of an object as says whose it is. It is nil for one that is missing or being deleted.
+func OnlyMarks(live object.Object) object.Object {
+	if live == nil || live.Terminating() {
+		return nil
+	}
+	marks := object.Object{}
+	for _, name := range []string{object.HeldBy, object.AdoptedBy, object.Progress, HelmRelease, ResourcePolicy} {
+		if value := live.String("metadata", "annotations", name); value != "" {
+			marks.Set(value, "metadata", "annotations", name)
+		}
+	}
+	return marks
+}
+
 // KeptByPolicy reports whether Helm's annotation keeps an object.
 func KeptByPolicy(live object.Object) bool {
 	return strings.EqualFold(strings.TrimSpace(live.String("metadata", "annotations", ResourcePolicy)), "keep")

@@ -56,7 +56,7 @@ func TestEditsReadAsTheEdit(t *testing.T) {
 		"a masked text": {old: text, current: oneRow, mask: "text", want: "text: (sensitive value) -> (sensitive value)"},
 		"many lines": {
 			old: text, current: `text: ""`,
-			want: "text:|" + numbered(12, `  line %[1]d: - "row %[1]d"|`) + `  line 1:   ""|  and 28 more changed lines`,
+			want: "text:|" + numbered(12, `  line %[1]d: - "row %[1]d"|`) + `  and 28 more changed lines`,
 		},
 		"versions": {
 			old:     definitionWith("{name: v1, served: true, storage: true}, {name: v0}"),

@@ -33,6 +33,8 @@ type Edit struct {
 	Comparable bool
 	// Marking says that only a label or an annotation of the object itself changes.
 	Marking bool
+	// values tells apart two edits whose texts are cut alike. It is made of what the mask has let through.
+	values object.Digest
 }
 
 var markings = object.NewPatterns("metadata.labels", "metadata.annotations")
@@ -44,11 +46,13 @@ func Tell(changes []fields.Change) []Edit {
 	for _, change := range listed {
 		// Terraform would normalise the text, and then find it changed at apply.
 		text := norm.NFC.String(line(change) + remark(change))
+		values := object.JSON(change.Shown)
 		edits = append(edits, Edit{
 			Text:     text,
+			values:   object.Sum(values),
 			Security: change.Security,
 			// This goes by what is printed, so it tells nothing of a masked value.
-			Comparable: len(change.Path) > 0 && !strings.Contains(text, notice.Hidden),
+			Comparable: len(change.Path) > 0 && !strings.Contains(text+string(values), notice.Hidden),
 			Marking:    markings.Cover(change.Path),
 		})
 	}

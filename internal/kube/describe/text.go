@@ -34,6 +34,10 @@ func textEdit(change fields.Change) string {
 	all := gaps(lines(change.Old), lines(change.New))
 	for i, g := range all {
 		next := len(current)
+		if current[next-1] == "" && g.to < next {
+			// What follows the last line break is no line.
+			next--
+		}
 		if i+1 < len(all) {
 			next = all[i+1].from
 		}

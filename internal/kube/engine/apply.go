@@ -156,6 +156,9 @@ func (e *Engine) applyTo(ctx context.Context, target cluster.Target, desired, li
 	w := &writer{engine: e, target: target, desired: outgoing, live: live, options: options, pinned: marked.claimed, shared: marked.shared}
 	if foundByCreate && marked.ownAttempt {
 		w.former = formerBundles(live, outgoing)
+		if options.Claim != nil {
+			w.former = append(w.former, options.Claim.Former...)
+		}
 	}
 	result, err := w.run(ctx)
 	if live == nil && cluster.IsUncertain(err) && !options.dryRun {

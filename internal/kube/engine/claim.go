@@ -19,6 +19,8 @@ type Claim struct {
 	Holder string
 	// Join returns the marks that the object gets, given those that it has.
 	Join func(found claims.Claims, exists bool) claims.Claims
+	// Former lists the field managers under which the bundle has made the object, as a hook.
+	Former []string
 	// Admit, if set, may stop the write on account of the marks that the object has.
 	Admit func(found claims.Claims) error
 }

@@ -30,6 +30,10 @@ type entry struct {
 	written, created atomic.Bool
 	// deleted is the object as it was when this run deleted it.
 	deleted atomic.Pointer[object.Object]
+	// before holds its marks as they were before this run first wrote to it. They are nil if it did not exist.
+	before atomic.Pointer[object.Object]
+	// uninstall is the destroy of a bundle that has it.
+	uninstall atomic.Pointer[uninstall]
 	// left holds the holders whose claims this run has removed.
 	left sync.Map
 	// single says that a resource other than a bundle has applied it.
@@ -45,6 +49,19 @@ func (l *Ledger) entry(ref object.Ref) *entry {
 
 // Want keeps the rest of this run from deleting an object.
 func (l *Ledger) Want(ref object.Ref) { l.entry(ref).wanted.Store(true) }
+
+// Wanted reports whether a resource of this run has applied an object, or is about to.
+func (l *Ledger) Wanted(ref object.Ref) bool { return l.entry(ref).wanted.Load() }
+
+// Before returns an object's marks as this run found them, if it has written to the object.
+// With them, the plan within an apply gets the same answer as the first one.
+func (l *Ledger) Before(ref object.Ref) (marks object.Object, touched bool) {
+	first := l.entry(ref).before.Load()
+	if first == nil {
+		return nil, false
+	}
+	return *first, true
+}
 
 // Written reports whether this run has applied an object, and so will not delete it.
 func (l *Ledger) Written(ref object.Ref) bool { return l.entry(ref).written.Load() }

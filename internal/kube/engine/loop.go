@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
@@ -14,7 +15,11 @@ import (
 // Rewrite is the loop of every write. It takes the object's turn, reads the object, and acts on that reading,
 // until no other write has come between the two. The act pins its requests to the reading, with PatchPinned.
 func (e *Engine) Rewrite(ctx context.Context, target cluster.Target, read verb, act func(live object.Object) error) error {
-	return e.ledger.inTurn(ctx, target.Ref(), func() error { return e.untilCurrent(ctx, target, read, act) })
+	noting := func(live object.Object) error {
+		e.ledger.entry(target.Ref()).before.CompareAndSwap(nil, new(claims.OnlyMarks(live)))
+		return act(live)
+	}
+	return e.ledger.inTurn(ctx, target.Ref(), func() error { return e.untilCurrent(ctx, target, read, noting) })
 }
 
 // errReadAgain has the loop start over.

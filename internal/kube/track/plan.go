@@ -172,6 +172,9 @@ func (r *Record) locate(ctx context.Context, cluster Cluster, ref object.Ref) (o
 func (r *Record) summary(ctx context.Context, found findings, ref object.Ref, action Action) string {
 	lines := slices.Concat(describe.LinesOf(found.edits), found.notes)
 	if found.fromCluster {
+		if resolved, known := r.Resolve(ref); known {
+			ref = resolved
+		}
 		warnOfLiveChanges(ctx, ref, lines)
 		return ""
 	}
