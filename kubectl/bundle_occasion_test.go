@@ -107,18 +107,21 @@ func TestAnUpgradeStopsIfTheReleaseHasGoneSinceItsPlan(t *testing.T) {
 	ran(w, w.Converges(), installHooks...)
 }
 
+// renamed returns the bundle under the name "second".
+func renamed(config string) string { return strings.Replace(config, `"all"`, `"second"`, 1) }
+
 func TestARenamedBundleIsEitherUpgradedOrUninstalledAndInstalled(t *testing.T) {
-	const renamed = "kubectl_manifests.second_all"
+	t.Parallel()
 	for name, c := range map[string]struct{ first, hooks string }{
 		"the destroy starts first": {theBundle, "pre-delete post-delete pre-install post-install"},
-		"the create starts first":  {renamed, "pre-upgrade post-upgrade"},
+		"the create starts first":  {"kubectl_manifests.second", "pre-upgrade post-upgrade"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := providertest.New(t)
 			config := withEachHook(nil)
 			ran(w, w.Config(config).Converges(), installHooks...)
 			history := startHistory(w)
-			w.Config(strings.Replace(config, `"kubectl_manifests" "`, `"kubectl_manifests" "second_`, 1))
+			w.Config(renamed(config))
 			w.RunOverlapping(w.Proxy(), c.first, isWrite).Succeeded()
 			var hooks []string
 			for _, event := range history() {
@@ -130,6 +133,14 @@ func TestARenamedBundleIsEitherUpgradedOrUninstalledAndInstalled(t *testing.T) {
 			w.Settles()
 		})
 	}
+}
+
+func TestARenamedBundleWhoseOldHalfRefusesToGoIsUpgraded(t *testing.T) {
+	w := providertest.New(t)
+	config := withEachHook([]string{annotatedJob("guard", "helm.sh/hook: pre-delete", "crash")})
+	ran(w, w.Config(config).Converges(), installHooks...)
+	w.Config(renamed(config))
+	ran(w, w.RunOverlapping(w.Proxy(), theBundle, isWrite).Failed(), upgradeHooks...)
 }
 
 func TestAnInstallThatFailedIsAnInstallUntilItSucceeds(t *testing.T) {

@@ -86,7 +86,7 @@ func TestAFailedHookBeforeADestroyKeepsTheObjectsUntilItIsSkipped(t *testing.T) 
 func TestNoDeleteHookRunsWhileAnotherBundleHasTheRelease(t *testing.T) {
 	w := providertest.New(t)
 	first := withEachHook(nil)
-	second := strings.Replace(first, `"kubectl_manifests" "`, `"kubectl_manifests" "second_`, 1)
+	second := renamed(first)
 	ran(w, w.Config(first).Converges(), installHooks...)
 	ran(w, w.Config(first, second).Converges(), upgradeHooks...)
 	ran(w, w.Config(second).Converges())

@@ -21,7 +21,8 @@ func (r *Record) Delete(ctx context.Context, cluster track.Cluster, stored Spec)
 	removal := r.newRemover(eng, stored, func(ref object.Ref) bool { return !stored.spares(ref) })
 	finish := eng.Ledger().StartUninstall(slices.Collect(maps.Values(r.refs())))
 	last, pending, err := removal.pendingHooks(ctx)
-	defer finish(err == nil && r.isUninstalledBy(stored) && !pending.livesOn)
+	ends := err == nil && r.isUninstalledBy(stored) && !pending.livesOn
+	defer func() { finish(ends) }()
 	if err != nil {
 		return err
 	}
@@ -32,7 +33,13 @@ func (r *Record) Delete(ctx context.Context, cluster track.Cluster, stored Spec)
 		}
 		removal = r.newRemover(eng, stored, stored.prunes)
 	}
-	return removal.destroy(ctx, last.objects, pending)
+	hooks := r.newHookRunner(eng, stored, last.objects)
+	err = hooks.runPhase(ctx, preDelete, pending.before)
+	if err != nil {
+		ends = false
+		return withFailure(err, ErrDeleteHook)
+	}
+	return removal.destroy(ctx, hooks, pending)
 }
 
 // remover takes objects out of a record, and deletes those that it is told to.

@@ -148,17 +148,12 @@ func (r remover) pendingHooks(ctx context.Context) (release, uninstall, error) {
 var ErrDeleteHook = errors.New("the bundle's objects were not deleted. Remove the cause and destroy again. " +
 	"To destroy it without its hooks, set KUBEMUX_SKIP_DELETE_HOOKS=true")
 
-// destroy runs the delete hooks around the removal. The last ones still need their Namespace.
-func (r remover) destroy(ctx context.Context, body Documents, pending uninstall) error {
+// destroy follows the first hooks. It runs the last ones within the removal, since they still need their Namespace.
+func (r remover) destroy(ctx context.Context, hooks hookRunner, pending uninstall) error {
 	if len(pending.before)+len(pending.after) == 0 {
 		return r.remove(ctx, r.refs())
 	}
-	hooks := r.newHookRunner(r.engine, r.spec, body)
-	err := hooks.runPhase(ctx, preDelete, pending.before)
-	if err != nil {
-		return withFailure(err, ErrDeleteHook)
-	}
-	err = r.noteOnLast(ctx, claims.Uninstalling)
+	err := r.noteOnLast(ctx, claims.Uninstalling)
 	if err != nil {
 		return err
 	}
