@@ -102,3 +102,16 @@ func TestAReleaseOfHelmIsAdoptedAsAnUpgrade(t *testing.T) {
 	w.Holds("v1 ConfigMap settings", "metadata.uid", uid, "metadata.annotations.version", "second")
 	w.Gone("v1 ConfigMap only-first")
 }
+
+func TestAnAdoptionThatFailedIsStillAnUpgrade(t *testing.T) {
+	w := providertest.New(t)
+	runHelm(w, "first", "install", "shop", "./chart")
+	installed := w.UID("v1 ConfigMap installed")
+	config := func(image string) string {
+		return bundle(documents(append(chart("first"), annotatedJob("check", "helm.sh/hook: post-upgrade", image))...), honorHelm, inOurs)
+	}
+	w.Config(config("crash")).Fails()
+	w.Config(config("app")).Converges()
+	w.Holds("batch/v1 Job check", "status.succeeded", "1")
+	w.Holds("v1 ConfigMap installed", "metadata.uid", installed)
+}

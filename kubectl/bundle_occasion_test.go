@@ -152,6 +152,12 @@ func TestAnInstallThatFailedIsAnInstallUntilItSucceeds(t *testing.T) {
 		ran(w, w.Config(config("crash")).Fails(), installHooks...)
 		ran(w, w.Config(config("app")).Converges().Lacks("upgrade", "-delete"), installHooks...)
 	})
+	t.Run("the first, without its note", func(t *testing.T) {
+		w := providertest.New(t)
+		ran(w, w.Config(config("crash")).Fails(), installHooks...)
+		w.Edit(theConfigMap, `{"metadata": {"annotations": {"`+object.Progress+`": null}}}`)
+		ran(w, w.Config(config("app")).Converges(), installHooks...)
+	})
 	t.Run("one on request", func(t *testing.T) {
 		w := providertest.New(t)
 		ran(w, w.Config(config("app")).Converges(), installHooks...)

@@ -169,11 +169,21 @@ type finding struct {
 // maxWitnesses bounds the objects that are read to find a release.
 const maxWitnesses = parallelism
 
-// find looks for the release in the cluster, as that was before this run.
-func (r release) find(ctx context.Context, eng *engine.Engine, spec, prior Spec) (finding, error) {
-	read := func(key string) (object.Object, error) {
-		ref := r.objects[key].Ref()
+// reader returns the marks of an object, or nil if it is missing.
+type reader func(context.Context, object.Ref) (object.Object, error)
+
+// asItIs reads from the cluster.
+func asItIs(eng *engine.Engine) reader {
+	return func(ctx context.Context, ref object.Ref) (object.Object, error) {
 		live, err := eng.Metadata(ctx, ref)
+		return claims.OnlyMarks(live), err
+	}
+}
+
+// asThisRunFoundIt is for a plan, which must get the same answer when it is made again within the apply.
+func asThisRunFoundIt(eng *engine.Engine) reader {
+	return func(ctx context.Context, ref object.Ref) (object.Object, error) {
+		marks, err := asItIs(eng)(ctx, ref)
 		if target, err := eng.Locate(ctx, ref); err == nil {
 			// The document of a cluster-scoped kind may have a namespace.
 			ref = target.Ref()
@@ -182,8 +192,13 @@ func (r release) find(ctx context.Context, eng *engine.Engine, spec, prior Spec)
 		if before, touched := eng.Ledger().Before(ref); touched {
 			return before, nil
 		}
-		return claims.OnlyMarks(live), err
+		return marks, err
 	}
+}
+
+// find looks for the release in the cluster.
+func (r release) find(ctx context.Context, marksOf reader, spec, prior Spec) (finding, error) {
+	read := func(key string) (object.Object, error) { return marksOf(ctx, r.objects[key].Ref()) }
 	keys := r.ownWitnesses(spec)
 	witnesses, err := inParallel(keys[:min(len(keys), maxWitnesses)], read)
 	if err != nil {

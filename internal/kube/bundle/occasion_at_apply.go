@@ -18,8 +18,10 @@ func (r *Record) settleOccasion(ctx context.Context, eng *engine.Engine, next re
 	if len(next.hooks) == 0 {
 		return nil
 	}
-	if r.occasion == undecided {
-		found, err := next.find(ctx, eng, spec, prior)
+	// Only the marks that a predecessor has handed over say whether its first apply had failed.
+	hasInherited := r.creating && len(r.members) > 0
+	if r.occasion == undecided || r.occasion == upgrade && hasInherited {
+		found, err := next.find(ctx, asItIs(eng), spec, prior)
 		if err != nil {
 			return err
 		}

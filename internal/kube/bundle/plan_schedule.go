@@ -18,10 +18,10 @@ import (
 // The lines of a create must read the same when Terraform plans again at apply. That plan gets no state, so it cannot
 // tell a replacement from the takeover of a bundle that state has lost. Both name the hooks of either case.
 const (
-	ifDestroyed     = ", if the bundle that has these objects is destroyed first"
-	unlessDestroyed = ", unless the bundle that has these objects is destroyed first"
-	ifThere         = ", if the cluster has the release"
-	unlessThere     = ", unless the cluster has the release"
+	ifUninstalled     = ", if the bundle that has these objects is uninstalled first"
+	unlessUninstalled = ", unless the bundle that has these objects is uninstalled first"
+	ifThere           = ", if the cluster has the release"
+	unlessThere       = ", unless the cluster has the release"
 )
 
 // needsEvidence reports whether the hooks of a first apply depend on what the cluster holds.
@@ -44,7 +44,7 @@ func (r *Record) planOccasion(ctx context.Context, cluster track.Cluster, next r
 	if err != nil {
 		return false
 	}
-	found, err := next.find(ctx, eng, spec, prior)
+	found, err := next.find(ctx, asThisRunFoundIt(eng), spec, prior)
 	if err != nil {
 		return false
 	}
@@ -63,11 +63,11 @@ func (r *Record) addSchedule(plan *Plan, next release, held bool, verdicts map[s
 	}
 	switch {
 	case held:
-		remarks[helm{}] = unlessDestroyed
+		remarks[helm{}] = unlessUninstalled
 		plan.MayReplace = next.hasDeleteHooks()
-		plan.addHooks(preDelete, next.at(preDelete), ifDestroyed)
-		plan.addHooks(postDelete, next.at(postDelete), ifDestroyed)
-		addOfHelm(ifDestroyed, preInstall, postInstall)
+		plan.addHooks(preDelete, next.at(preDelete), ifUninstalled)
+		plan.addHooks(postDelete, next.at(postDelete), ifUninstalled)
+		addOfHelm(ifUninstalled, preInstall, postInstall)
 	case r.occasion == undecided:
 		remarks[helm{}] = unlessThere
 		plan.Unstable = true
