@@ -68,10 +68,10 @@ func tryHelm(w *workspace, address string, chart []string, arguments ...string) 
 	return string(output), err == nil
 }
 
-// runHelm runs the real Helm on a version of the chart, and must succeed.
-func runHelm(w *workspace, version string, arguments ...string) {
+// runHelm runs the real Helm on the first version of the chart, and must succeed.
+func runHelm(w *workspace, arguments ...string) {
 	w.T.Helper()
-	if output, succeeded := tryHelm(w, w.Cluster.Address, chart(version), arguments...); !succeeded {
+	if output, succeeded := tryHelm(w, w.Cluster.Address, chart("first"), arguments...); !succeeded {
 		w.T.Fatalf("helm %v:\n%s", arguments, output)
 	}
 }
@@ -91,7 +91,7 @@ func TestAPlanNamesTheHooksOfEachRun(t *testing.T) {
 
 func TestAReleaseOfHelmIsAdoptedAsAnUpgrade(t *testing.T) {
 	w := providertest.New(t)
-	runHelm(w, "first", "install", "shop", "./chart")
+	runHelm(w, "install", "shop", "./chart")
 	uid := w.UID("v1 ConfigMap settings")
 	installed := w.UID("v1 ConfigMap installed")
 	w.Config(release("first")).Converges().Has("(post-upgrade)").Lacks("-install")
@@ -105,7 +105,7 @@ func TestAReleaseOfHelmIsAdoptedAsAnUpgrade(t *testing.T) {
 
 func TestAnAdoptionThatFailedIsStillAnUpgrade(t *testing.T) {
 	w := providertest.New(t)
-	runHelm(w, "first", "install", "shop", "./chart")
+	runHelm(w, "install", "shop", "./chart")
 	installed := w.UID("v1 ConfigMap installed")
 	config := func(image string) string {
 		return bundle(documents(append(chart("first"), annotatedJob("check", "helm.sh/hook: post-upgrade", image))...), honorHelm, inOurs)

@@ -61,8 +61,8 @@ func TestWhenNothingOfTheReleaseIsThereItIsAnInstall(t *testing.T) {
 
 func TestWhatIsLeftOfAnUninstalledReleaseDoesNotMakeAnUpgrade(t *testing.T) {
 	w := providertest.New(t)
-	runHelm(w, "first", "install", "shop", "./chart")
-	runHelm(w, "first", "uninstall", "shop")
+	runHelm(w, "install", "shop", "./chart")
+	runHelm(w, "uninstall", "shop")
 	w.Delete("v1 ConfigMap installed")
 	w.Config(release("first")).Converges().Has("(post-install)").Lacks("upgrade")
 	w.Require("v1 ConfigMap installed")
