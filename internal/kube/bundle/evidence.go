@@ -180,7 +180,7 @@ func asItIs(eng *engine.Engine) reader {
 	}
 }
 
-// asThisRunFoundIt is for a plan, which must get the same answer when it is made again within the apply.
+// asThisRunFoundIt lets a plan get the same answer when it is made again within the apply.
 func asThisRunFoundIt(eng *engine.Engine) reader {
 	return func(ctx context.Context, ref object.Ref) (object.Object, error) {
 		marks, err := asItIs(eng)(ctx, ref)

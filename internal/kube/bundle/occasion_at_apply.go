@@ -18,10 +18,15 @@ func (r *Record) settleOccasion(ctx context.Context, eng *engine.Engine, next re
 	if len(next.hooks) == 0 {
 		return nil
 	}
-	// Only the marks that a predecessor has handed over say whether its first apply had failed.
+	// What another resource of this run has just made is no evidence.
+	marksOf := asThisRunFoundIt(eng)
 	hasInherited := r.creating && len(r.members) > 0
+	if hasInherited {
+		// Only the marks that a predecessor has handed over say whether its first apply had failed.
+		marksOf = asItIs(eng)
+	}
 	if r.occasion == undecided || r.occasion == upgrade && hasInherited {
-		found, err := next.find(ctx, asItIs(eng), spec, prior)
+		found, err := next.find(ctx, marksOf, spec, prior)
 		if err != nil {
 			return err
 		}
