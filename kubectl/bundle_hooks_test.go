@@ -117,6 +117,24 @@ func TestOneNameMayBeBothHookAndObject(t *testing.T) {
 	}
 }
 
+func TestAnObjectTakesItsEditAfterAHookOfItsNameHasChangedItInPlace(t *testing.T) {
+	t.Parallel()
+	for _, event := range upgradeHooks {
+		t.Run(event, func(t *testing.T) {
+			w := providertest.New(t)
+			config := func(version string) string {
+				hook := annotatedMap("x", "helm.sh/hook: "+event+", helm.sh/hook-delete-policy: hook-failed, both: hook")
+				return bundle(documents(hook, annotatedMap("x", "both: object, version: "+version+", only-"+version+": a")), honorHelm, inOurs)
+			}
+			w.Config(config("first")).Converges()
+			uid := w.UID(theConfigMap)
+			w.Config(config("second")).Converges()
+			w.Holds(theConfigMap, "metadata.uid", uid, "metadata.annotations",
+				`{"both":"object","kubemux.io/bundle":"`+w.Attribute(theBundle, "id")+`","only-second":"a","version":"second"}`)
+		})
+	}
+}
+
 func TestAHookDoesNotDisplaceAnObjectThatMayHoldData(t *testing.T) {
 	w := providertest.New(t)
 	config := func(version string) string {

@@ -202,7 +202,7 @@ func (m *member) isUnseen(live object.Object) bool {
 func (a *applier) claim(key string, notesInstall, byHook bool) *engine.Claim {
 	claim := a.attempt.claim(a.next.ID, key)
 	if byHook {
-		claim.Former = []string{cmp.Or(a.prior.Method.Manager, a.next.Method.Manager)}
+		claim.Former = []string{a.next.Method.Manager, cmp.Or(a.prior.Method.Manager, a.next.Method.Manager)}
 	}
 	join := claim.Join
 	claim.Join = func(found claims.Claims, exists bool) claims.Claims {

@@ -132,19 +132,19 @@ func (h hookRunner) write(ctx context.Context, at phase, each hook) error {
 		body.Remove("metadata", "name")
 		body = engine.Named(body)
 	}
-	options := engine.ApplyOptions{Method: h.spec.Method, Force: true, Unclaimed: true}
-	if each.twin != nil {
-		// Under one manager, the object's own write then removes what only the hook has set.
-		options.Method = h.spec.method()
-	}
-	applied, err := h.engine.Apply(ctx, body, options)
+	applied, err := h.engine.Apply(ctx, body, engine.ApplyOptions{Method: h.spec.Method, Force: true, Unclaimed: true})
 	if engine.OnlyImmutable(err) {
 		return &LeftHookError{Ref: each.Ref(), Problem: "cannot take the new document in place", Kept: h.spec.keepsHook(each)}
 	}
-	if err == nil {
-		h.started[each.key] = applied
+	if err != nil {
+		return err
 	}
-	return err
+	h.started[each.key] = applied
+	if m := h.record.members[builtin.Key(each.Ref())]; m != nil && each.twin != nil {
+		// Its object is no longer what was applied. Written as a new one, it loses what only the hook has set.
+		h.record.addUnapplied(m.resolved())
+	}
+	return nil
 }
 
 // writtenKeys returns the set of the objects that this run's hooks have written.
