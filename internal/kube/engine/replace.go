@@ -56,7 +56,9 @@ func (e *Engine) deleteToReplace(ctx context.Context, target cluster.Target, des
 	}
 	_, refusal := e.Preview(ctx, desired, live, options)
 	if !OnlyImmutable(refusal) {
-		return false, nil
+		// The answer may have been about a free name, as when a Job has just expired.
+		current, err := e.find(ctx, target)
+		return current == nil && err == nil, err
 	}
 	err := e.CheckSuccessor(ctx, desired, live)
 	if err != nil {

@@ -62,7 +62,7 @@ func askReplacement(ctx context.Context, eng *engine.Engine, old, sent object.Ob
 	}
 	_, err = eng.Preview(ctx, sent, live, options)
 	switch {
-	case engine.OnlyImmutable(err):
+	case engine.OnlyImmutable(err), editsJobTemplate(old, sent) && hasGone(ctx, eng, sent.Ref()):
 		return replaced, nil
 	case engine.PartlyImmutable(err):
 		return notReplaced, eng.CheckSuccessor(ctx, sent, live)
@@ -70,6 +70,12 @@ func askReplacement(ctx context.Context, eng *engine.Engine, old, sent object.Ob
 		return notReplaced, nil
 	}
 	return perhapsReplaced, nil
+}
+
+// hasGone tells a dry run that has taken an edit from one that has found the name free.
+func hasGone(ctx context.Context, eng *engine.Engine, ref object.Ref) bool {
+	live, err := eng.Metadata(ctx, ref)
+	return live == nil && err == nil
 }
 
 // PutBack follows a create that has failed. It returns the object that was deleted for it, once that is
