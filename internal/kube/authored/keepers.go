@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
@@ -66,7 +67,7 @@ func deployer(live object.Object, maker fields.Owner) Keeper {
 		return Fleet
 	case hasLabel("kustomize.toolkit.fluxcd.io/name"), hasLabel("helm.toolkit.fluxcd.io/name"), maker.Class == fields.GitOps:
 		return Flux
-	case hasAnnotation("meta.helm.sh/release-name"), hasAnnotation("helm.sh/hook") && byHelm:
+	case hasAnnotation(claims.HelmRelease), hasAnnotation("helm.sh/hook") && byHelm:
 		return Helm
 	}
 	return People

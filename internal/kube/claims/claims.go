@@ -158,19 +158,11 @@ func (c Claims) IsPatcher(manager string) bool {
 }
 
 // AddedBy returns the places that a bundle has noted in Adding.
-func (c Claims) AddedBy(holder string) []string {
-	var places []string
-	for _, entry := range c.Adding {
-		if place, found := strings.CutPrefix(entry, holder+":"); found {
-			places = append(places, place)
-		}
-	}
-	return places
-}
+func (c Claims) AddedBy(holder string) []string { return notesOf(c.Adding, holder) }
 
 // WithAdding returns the marks with other places for a bundle.
 func (c Claims) WithAdding(holder string, places []string) Claims {
-	c.Adding = slices.DeleteFunc(slices.Clone(c.Adding), func(entry string) bool { return strings.HasPrefix(entry, holder+":") })
+	c.Adding = withoutNotes(c.Adding, holder)
 	for _, place := range places {
 		c.Adding = append(c.Adding, holder+":"+place)
 	}
@@ -187,6 +179,21 @@ func (c Claims) WithRestart(holder string, due bool) Claims {
 		c.Restarting = with(c.Restarting, holder)
 	}
 	return c
+}
+
+// notesOf returns one holder's notes among entries of the form holder:note.
+func notesOf(entries []string, holder string) []string {
+	var notes []string
+	for _, entry := range entries {
+		if note, found := strings.CutPrefix(entry, holder+":"); found {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
+
+func withoutNotes(entries []string, holder string) []string {
+	return slices.DeleteFunc(slices.Clone(entries), func(entry string) bool { return strings.HasPrefix(entry, holder+":") })
 }
 
 func split(list string) []string {

@@ -1,9 +1,6 @@
 package claims
 
-import (
-	"slices"
-	"strings"
-)
+import "cmp"
 
 // Progress says how far a bundle's install or destroy has come. It is kept on an object, since Terraform
 // stores nothing of a run that is killed, or of a destroy that fails. A bundle that is installed has none.
@@ -20,17 +17,12 @@ const (
 
 // ProgressOf returns what a bundle has noted, or "".
 func (c Claims) ProgressOf(holder string) Progress {
-	for _, entry := range c.Progress {
-		if step, found := strings.CutPrefix(entry, holder+":"); found {
-			return Progress(step)
-		}
-	}
-	return ""
+	return Progress(cmp.Or(notesOf(c.Progress, holder)...))
 }
 
 // WithProgress returns the marks with another note of a bundle, or without one.
 func (c Claims) WithProgress(holder string, step Progress) Claims {
-	c.Progress = slices.DeleteFunc(slices.Clone(c.Progress), func(entry string) bool { return strings.HasPrefix(entry, holder+":") })
+	c.Progress = withoutNotes(c.Progress, holder)
 	if step != "" {
 		c.Progress = with(c.Progress, holder+":"+string(step))
 	}

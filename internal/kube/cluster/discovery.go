@@ -79,7 +79,7 @@ func (c *Client) Discover(ctx context.Context, apiVersion, kind string) (Resourc
 	}
 	wanted := func(r Resource) bool { return r.Kind == kind }
 	if !slices.ContainsFunc(entry.kinds, wanted) {
-		list, _, err := fetch[metav1.APIResourceList](ctx, c, versionPath(apiVersion), "APIResourceList")
+		list, err := c.resourcesIn(ctx, apiVersion)
 		if err != nil {
 			return Resource{}, err
 		}
@@ -159,14 +159,20 @@ func (c *Client) notKubernetes(path string) error {
 	return fmt.Errorf("%s did not answer %s as a Kubernetes API server does. Check the provider's host", c.base.Host, path)
 }
 
-func (c *Client) kindsIn(ctx context.Context, apiVersion string) ([]Resource, error) {
+// resourcesIn reads the discovery of one group-version. It is empty if that is not served.
+func (c *Client) resourcesIn(ctx context.Context, apiVersion string) (metav1.APIResourceList, error) {
 	list, _, err := fetch[metav1.APIResourceList](ctx, c, versionPath(apiVersion), "APIResourceList")
+	return list, err
+}
+
+func (c *Client) kindsIn(ctx context.Context, apiVersion string) ([]Resource, error) {
+	list, err := c.resourcesIn(ctx, apiVersion)
 	return kindsOf(apiVersion, list), err
 }
 
 // StorageVersionHash returns what discovery says now of the version in which a kind is stored.
 func (c *Client) StorageVersionHash(ctx context.Context, r Resource) (hash string, served bool, err error) {
-	list, _, err := fetch[metav1.APIResourceList](ctx, c, versionPath(r.APIVersion), "APIResourceList")
+	list, err := c.resourcesIn(ctx, r.APIVersion)
 	for _, each := range list.APIResources {
 		if each.Name == r.Plural {
 			return each.StorageVersionHash, true, nil
