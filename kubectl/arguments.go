@@ -12,24 +12,29 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 )
 
-// Arguments holds what kubectl_manifest and kubectl_manifests have in common.
-// It is exported so that the framework can fill it when embedded.
-type Arguments struct {
+// The structs here are exported so that the framework can fill them when embedded.
+
+// Text holds the arguments of the resources that are given YAML.
+type Text struct {
 	YAMLBody          types.String `tfsdk:"yaml_body"`
 	OverrideNamespace types.String `tfsdk:"override_namespace"`
-	FieldManager      types.String `tfsdk:"field_manager"`
-	ForceConflicts    types.Bool   `tfsdk:"force_conflicts"`
-	ApplyOnly         types.Bool   `tfsdk:"apply_only"`
-	IgnoreFields      types.List   `tfsdk:"ignore_fields"`
-	SensitiveFields   types.List   `tfsdk:"sensitive_fields"`
-	PublicFields      types.List   `tfsdk:"public_fields"`
-	ShowValues        types.Bool   `tfsdk:"show_values"`
-	Wait              types.Bool   `tfsdk:"wait"`
-	WaitForRollout    types.Bool   `tfsdk:"wait_for_rollout"`
-	DeleteCascade     types.String `tfsdk:"delete_cascade"`
-	ValidateSchema    types.Bool   `tfsdk:"validate_schema"`
-	Timeouts          types.Object `tfsdk:"timeouts"`
-	ID                types.String `tfsdk:"id"`
+}
+
+// Arguments holds what kubectl_manifest, kubectl_manifests and kubectl_chart have in common.
+type Arguments struct {
+	FieldManager    types.String `tfsdk:"field_manager"`
+	ForceConflicts  types.Bool   `tfsdk:"force_conflicts"`
+	ApplyOnly       types.Bool   `tfsdk:"apply_only"`
+	IgnoreFields    types.List   `tfsdk:"ignore_fields"`
+	SensitiveFields types.List   `tfsdk:"sensitive_fields"`
+	PublicFields    types.List   `tfsdk:"public_fields"`
+	ShowValues      types.Bool   `tfsdk:"show_values"`
+	Wait            types.Bool   `tfsdk:"wait"`
+	WaitForRollout  types.Bool   `tfsdk:"wait_for_rollout"`
+	DeleteCascade   types.String `tfsdk:"delete_cascade"`
+	ValidateSchema  types.Bool   `tfsdk:"validate_schema"`
+	Timeouts        types.Object `tfsdk:"timeouts"`
+	ID              types.String `tfsdk:"id"`
 }
 
 // keptEmpty lists the arguments that may keep an empty value from state while they are unset.
@@ -39,10 +44,14 @@ var keptEmpty = []string{"override_namespace", "ignore_fields", "sensitive_field
 // fillUnset decides the arguments that the config leaves unset and that have no default. They
 // are null, unless state holds the empty value, as some kubectl providers store it.
 func (a *Arguments) fillUnset(config, state Arguments) {
-	a.OverrideNamespace = unset(config.OverrideNamespace, state.OverrideNamespace, state.OverrideNamespace.ValueString() == "")
 	a.Wait = unset(config.Wait, state.Wait, !state.Wait.ValueBool())
 	a.IgnoreFields = unsetList(config.IgnoreFields, state.IgnoreFields)
 	a.SensitiveFields = unsetList(config.SensitiveFields, state.SensitiveFields)
+}
+
+// fillNamespace is fillUnset for override_namespace.
+func (t *Text) fillNamespace(config, state Text) {
+	t.OverrideNamespace = unset(config.OverrideNamespace, state.OverrideNamespace, state.OverrideNamespace.ValueString() == "")
 }
 
 func unset[T interface{ IsNull() bool }](config, state T, stateIsEmpty bool) T {

@@ -66,7 +66,7 @@ func ruleBlock() schema.Block {
 }
 
 // rules describes the rule blocks to package bundle. It returns none while one is unknown as a whole.
-func (m bundleModel) rules(ctx context.Context) (bundle.Rules, error) {
+func (m Bundle) rules(ctx context.Context) (bundle.Rules, error) {
 	var blocks []ruleModel
 	if len(m.Rules.Elements()) > 0 {
 		_ = m.Rules.ElementsAs(ctx, &blocks, false) // A plan with an unknown rule stops short of using them.

@@ -28,7 +28,8 @@ const (
 
 // Schema has the arguments of kubectl_manifest that make sense for many objects.
 func (bundleHandler) Schema() schema.Schema {
-	attributes := sharedArguments()
+	attributes := bundleAttributes()
+	attributes["override_namespace"] = overrideNamespace()
 	attributes["yaml_body"] = schema.StringAttribute{
 		Required: true, Sensitive: true,
 		MarkdownDescription: "Any number of YAML documents, `List` kinds included, in any order. It may be unknown at plan, but not empty. " +
@@ -40,6 +41,22 @@ func (bundleHandler) Schema() schema.Schema {
 		MarkdownDescription: "Namespace for the documents that name none, hooks included, as with `kubectl -n` and Helm. " +
 			"Changing it creates their objects in the new namespace, and prunes the old ones. Conflicts with `override_namespace`.",
 	}
+	attributes["honor_annotations"] = schema.SetAttribute{
+		Optional: true, ElementType: types.StringType,
+		Validators: []validator.Set{setvalidator.ValueStringsAre(stringvalidator.OneOf("helm", "argocd"))},
+		MarkdownDescription: "Whose annotations to follow: `helm` for hooks, their weights and delete policies, and `argocd` for sync waves and hooks. " +
+			"A hook that is only for deletes, failures, rollbacks or tests is never applied as an object.",
+	}
+	return schema.Schema{
+		MarkdownDescription: "Manages a whole YAML bundle. It applies the objects server-side in dependency order, " +
+			"adopts those that exist, and prunes those that leave the body.",
+		Attributes: attributes, Blocks: bundleBlocks(),
+	}
+}
+
+// bundleAttributes and bundleBlocks declare Bundle.
+func bundleAttributes() map[string]schema.Attribute {
+	attributes := sharedArguments()
 	attributes["wait_for_rollout"] = flag(true, "Once all is applied, wait until each written object is ready: a workload by its rollout, "+
 		"any other by its conditions. Defaults to `true`.")
 	attributes["also_prune"] = schema.SetAttribute{
@@ -67,12 +84,6 @@ func (bundleHandler) Schema() schema.Schema {
 		MarkdownDescription: "Before a CRD drops a version that its `status.storedVersions` lists, write all its objects again, unchanged, " +
 			"and trim that list. The plan fails if an object would lose a field. Defaults to `false`.",
 	}
-	attributes["honor_annotations"] = schema.SetAttribute{
-		Optional: true, ElementType: types.StringType,
-		Validators: []validator.Set{setvalidator.ValueStringsAre(stringvalidator.OneOf("helm", "argocd"))},
-		MarkdownDescription: "Whose annotations to follow: `helm` for hooks, their weights and delete policies, and `argocd` for sync waves and hooks. " +
-			"A hook that is only for deletes, failures, rollbacks or tests is never applied as an object.",
-	}
 	attributes["rerun_hooks"] = schema.StringAttribute{
 		Optional:            true,
 		MarkdownDescription: "Any text. A new value runs the upgrade hooks again, or the install hooks if it starts with `install`. Removing it runs none.",
@@ -87,10 +98,20 @@ func (bundleHandler) Schema() schema.Schema {
 		MarkdownDescription: "The applied objects, as a JSON object of import ids and UIDs. It is marked sensitive only to keep plans short.",
 	}
 	attributes["finished_jobs"] = result("The provider's record of the Jobs with a time to live, which are not run again once they are gone. Its format may change.")
-	return schema.Schema{
-		MarkdownDescription: "Manages a whole YAML bundle. It applies the objects server-side in dependency order, " +
-			"adopts those that exist, and prunes those that leave the body.",
-		Attributes: attributes, Blocks: map[string]schema.Block{"timeouts": timeoutsBlock(), "rule": ruleBlock()},
+	return attributes
+}
+
+func bundleBlocks() map[string]schema.Block {
+	return map[string]schema.Block{"timeouts": timeoutsBlock(), "rule": ruleBlock()}
+}
+
+// upgradeBundle is the part of a Layout's Upgrade that every Bundle needs.
+func upgradeBundle(state packing.State) {
+	// Terraform would print the last plan's lines as removed, among this plan's.
+	delete(state, "planned_changes")
+	if state.IsNull("rule") {
+		// Terraform gives a configuration without such blocks an empty list.
+		state["rule"] = []byte("[]")
 	}
 }
 
@@ -98,12 +119,7 @@ func bundleLayout() packing.Layout {
 	return packing.Layout{
 		Attribute: "yaml_body", Codec: textCodec{bundle: true}, KeptEmpty: keptEmpty,
 		Upgrade: func(_ *packing.Exchange, _ int64, state packing.State) error {
-			// Terraform would print the last plan's lines as removed, among this plan's.
-			delete(state, "planned_changes")
-			if state.IsNull("rule") {
-				// Terraform gives a configuration without such blocks an empty list.
-				state["rule"] = []byte("[]")
-			}
+			upgradeBundle(state)
 			moveFinishedJobs(state)
 			return nil
 		},

@@ -27,6 +27,7 @@ func Resources(shared *settings.Shared) []func() resource.Resource {
 	return []func() resource.Resource{
 		func() resource.Resource { return lifecycle.ForObject(backend, manifestFrontEnd{}) },
 		func() resource.Resource { return newBundleResource(backend) },
+		func() resource.Resource { return newChartResource(backend) },
 		func() resource.Resource { return serverVersionResource{backend} },
 	}
 }
@@ -53,6 +54,7 @@ func EphemeralResources(shared *settings.Shared) []func() ephemeral.EphemeralRes
 func Layouts(shared *settings.Shared, typed lifecycle.TypedKind) map[string]packing.Layout {
 	return map[string]packing.Layout{
 		bundleType: bundleLayout(),
+		chartType:  chartLayout(shared),
 		manifestType: {
 			Version: manifestVersion, Attribute: "yaml_body", Codec: textCodec{}, Upgrade: upgradeManifest, Unpack: unpackManifest,
 			KeptEmpty: keptEmpty,

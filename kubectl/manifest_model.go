@@ -17,6 +17,7 @@ import (
 )
 
 type manifestModel struct {
+	Text
 	Arguments
 	WriteOnly          types.String `tfsdk:"yaml_body_wo"`
 	ServerSideApply    types.Bool   `tfsdk:"server_side_apply"`

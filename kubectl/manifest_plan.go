@@ -25,6 +25,7 @@ func draft(ctx context.Context, change manifestChange) (manifestModel, error) {
 	config := change.Config()
 	state := cmp.Or(change.State, &manifestModel{})
 	plan.fillUnset(config.Arguments, state.Arguments)
+	plan.fillNamespace(config.Text, state.Text)
 	plan.MaskPaths = unsetList(config.MaskPaths, state.MaskPaths)
 	plan.WriteOnly = config.WriteOnly
 	_, err := waitChecks(ctx, plan.WaitFor)

@@ -36,12 +36,13 @@ func paths(description string) schema.ListAttribute {
 	return schema.ListAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: description}
 }
 
-// sharedArguments are the arguments that mean the same in kubectl_manifest and kubectl_manifests.
+func overrideNamespace() schema.Attribute {
+	return schema.StringAttribute{Optional: true, MarkdownDescription: "Namespace to use in place of the one in the YAML. Cluster-scoped objects ignore it."}
+}
+
+// sharedArguments declares Arguments, less the id and the timeouts.
 func sharedArguments() map[string]schema.Attribute {
 	return map[string]schema.Attribute{
-		"override_namespace": schema.StringAttribute{
-			Optional: true, MarkdownDescription: "Namespace to use in place of the one in the YAML. Cluster-scoped objects ignore it.",
-		},
 		"field_manager": schema.StringAttribute{
 			Optional: true, Computed: true, Default: stringdefault.StaticString(fields.KubectlManager),
 			MarkdownDescription: "Field manager of a server-side apply. Defaults to `kubectl`, in place of which a bundle takes a name of its own. Changing it hands the applied fields to the new name.",
@@ -74,6 +75,7 @@ func timeoutsBlock() schema.Block {
 func (manifestFrontEnd) Schema() schema.Schema {
 	attributes := sharedArguments()
 	for name, attribute := range map[string]schema.Attribute{
+		"override_namespace": overrideNamespace(),
 		"yaml_body": schema.StringAttribute{
 			Optional: true, Sensitive: true,
 			Validators: []validator.String{stringvalidator.ExactlyOneOf(path.MatchRoot("yaml_body_wo"))},

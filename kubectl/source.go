@@ -10,8 +10,8 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/lifecycle"
 )
 
-// source is a data source that a schema and one function make up.
-type source[Model any] struct {
+// dataSource is a data source that a schema and one function make up.
+type dataSource[Model any] struct {
 	lifecycle.Backend
 	name   string
 	schema func() schema.Schema
@@ -22,18 +22,18 @@ type source[Model any] struct {
 func newSource[Model any](backend lifecycle.Backend, name string, declare func() schema.Schema,
 	read func(context.Context, lifecycle.Backend, *Model) error,
 ) func() datasource.DataSource {
-	return func() datasource.DataSource { return source[Model]{backend, name, declare, read} }
+	return func() datasource.DataSource { return dataSource[Model]{backend, name, declare, read} }
 }
 
-func (s source[Model]) Metadata(_ context.Context, _ datasource.MetadataRequest, response *datasource.MetadataResponse) {
+func (s dataSource[Model]) Metadata(_ context.Context, _ datasource.MetadataRequest, response *datasource.MetadataResponse) {
 	response.TypeName = s.name
 }
 
-func (s source[Model]) Schema(_ context.Context, _ datasource.SchemaRequest, response *datasource.SchemaResponse) {
+func (s dataSource[Model]) Schema(_ context.Context, _ datasource.SchemaRequest, response *datasource.SchemaResponse) {
 	response.Schema = s.schema()
 }
 
-func (s source[Model]) Read(ctx context.Context, request datasource.ReadRequest, response *datasource.ReadResponse) {
+func (s dataSource[Model]) Read(ctx context.Context, request datasource.ReadRequest, response *datasource.ReadResponse) {
 	var m Model
 	response.Diagnostics.Append(request.Config.Get(ctx, &m)...)
 	if response.Diagnostics.HasError() {

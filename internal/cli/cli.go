@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/cli/launch"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart"
 	"github.com/kubemux/terraform-provider-kubemux/internal/provider"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings/version"
 )
@@ -36,6 +37,7 @@ var errUsage = errors.New("usage")
 
 // Run runs the program, and returns its exit status.
 func Run(arguments []string, streams Streams) int {
+	chart.RunIfWorker()
 	err := run(arguments, streams)
 	switch {
 	case err == nil, errors.Is(err, flag.ErrHelp):

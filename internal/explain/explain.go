@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/migration"
@@ -108,6 +109,12 @@ func summaryOf(err error) string {
 		return "A hook's name is taken"
 	case is[*bundle.ContentsError](err):
 		return "A prune would delete a wanted object"
+	case is[*chart.RenderError](err):
+		return "The chart cannot be rendered"
+	case is[*chart.ValuesError](err):
+		return "Invalid values"
+	case is[*chart.OverwriteError](err):
+		return "A generated value would be overwritten"
 	case is[*migration.RefusedError](err):
 		return "The stored objects cannot be migrated"
 	case is[*cluster.OtherClusterError](err):

@@ -28,7 +28,8 @@ func ParseAllowed(text string) (Allowed, error) {
 	return allowed, nil
 }
 
-func (a Allowed) has(ref object.Ref) bool {
+// Has reports whether an object is listed.
+func (a Allowed) Has(ref object.Ref) bool {
 	return slices.ContainsFunc(a, func(entry string) bool { return entry == allowAll || strings.EqualFold(entry, entryFor(ref)) })
 }
 

@@ -28,7 +28,7 @@ func (r *Registry) report(ctx context.Context, meetings []meeting) error {
 		}
 		r.reported[m.leaver.ref] = true
 		switch {
-		case m.outcome == lost && !r.Allowed.has(m.leaver.ref):
+		case m.outcome == lost && !r.Allowed.Has(m.leaver.ref):
 			refused = append(refused, m)
 		case m.wanter.role == Holds:
 			dropped = append(dropped, m.leaver.ref)
@@ -163,7 +163,7 @@ func (r *Registry) checkTriggered(ctx context.Context, intent Intent) error {
 		return u.role == Holds && u.Bundle == "" && u.Type == intent.Type && isSame(u.ref, ref)
 	}
 	at := slices.IndexFunc(r.byName[keyOf(ref)], wasToStay)
-	if at < 0 || r.Allowed.has(r.byName[keyOf(ref)][at].ref) {
+	if at < 0 || r.Allowed.Has(r.byName[keyOf(ref)][at].ref) {
 		return nil
 	}
 	ref = r.byName[keyOf(ref)][at].ref

@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/overlap"
 )
 
@@ -33,6 +34,11 @@ func readOverrides() (overrides, error) {
 
 // AcceptedCluster returns the ID of a cluster that a state from another one may take over, or "".
 func (s *Shared) AcceptedCluster() string { return s.current().overrides.acceptedCluster }
+
+// AllowsDelete reports whether KUBEMUX_ALLOW_DELETE names an object.
+func (s *Shared) AllowsDelete(ref object.Ref) bool {
+	return s.current().overrides.allowedDeletes.Has(ref)
+}
 
 // SkipsDeleteHooks reports whether bundles are destroyed without their delete hooks.
 func (s *Shared) SkipsDeleteHooks() bool { return s.current().overrides.skipsDeleteHooks }

@@ -94,6 +94,8 @@ type run struct {
 	// ledgers holds one for each server, whichever credentials a family uses for it.
 	ledgers sync.Map
 	planned overlap.Registry
+	// kept is what resources leave for their later calls.
+	kept sync.Map
 }
 
 // Configure takes the provider block. It reads no file and makes no request.

@@ -14,10 +14,12 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart"
 )
 
 // Main runs a package's tests. The provider retries faults for retryTimeout, which is a second or more.
 func Main(m *testing.M, retryTimeout time.Duration) int {
+	chart.RunIfWorker()
 	err := setEnvironment(retryTimeout)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -32,7 +34,7 @@ func Main(m *testing.M, retryTimeout time.Duration) int {
 	return kubetest.Main(m)
 }
 
-var ownVariables = []string{"KUBECONFIG", "KUBEMUX_STATE_STORAGE", "KUBEMUX_ALLOW_DELETE", "KUBEMUX_ACCEPT_CLUSTER", "KUBEMUX_FORGET_UNREACHABLE", "KUBEMUX_SKIP_DELETE_HOOKS"}
+var ownVariables = []string{"KUBECONFIG", "HELM_NAMESPACE", "KUBEMUX_STATE_STORAGE", "KUBEMUX_ALLOW_DELETE", "KUBEMUX_ACCEPT_CLUSTER", "KUBEMUX_FORGET_UNREACHABLE", "KUBEMUX_SKIP_DELETE_HOOKS"}
 
 // setEnvironment also drops the variables that could point the provider at a developer's own cluster.
 func setEnvironment(retryTimeout time.Duration) error {

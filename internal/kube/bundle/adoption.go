@@ -62,3 +62,21 @@ func describeAdoption(d Document, live object.Object, next Spec) string {
 	lines := body.Describe(track.Adoption(desired, live, body.Ignore), live, desired)
 	return strings.Join(append([]string{"  adopt " + live.Ref().String()}, lines...), "\n      ")
 }
+
+// TakeOver makes members of the objects that another tool has applied from some documents. A refresh must follow.
+func (r *Record) TakeOver(applied Spec) error {
+	last, err := applied.release()
+	if err != nil {
+		return err
+	}
+	for key, d := range last.objects {
+		r.members[key] = &member{record: &track.Record{}, ref: d.Ref(), digest: d.digest, large: len(d.data) >= object.Threshold}
+	}
+	return nil
+}
+
+// AcceptRelease takes the hooks of some documents to have run, so that applying those documents runs none.
+func (r *Record) AcceptRelease(next Spec) {
+	wanted, _ := next.release() // The plan reports what keeps them from being read.
+	r.released = wanted.digest
+}

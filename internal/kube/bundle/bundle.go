@@ -35,6 +35,10 @@ type Spec struct {
 	Ignore    object.Patterns
 	Sensitive object.Patterns
 	Public    object.Patterns
+	// Secret names more fields to mask, for single objects, by builtin.Key.
+	Secret map[string]object.Patterns
+	// Hidden are values to mask wherever they stand.
+	Hidden []string
 	// Unstored says that state may hold only the digest of the body.
 	Unstored bool
 	// PathsOnly keeps every value out of a plan.
@@ -107,11 +111,12 @@ func (s Spec) method() engine.Method {
 	return engine.Method{ServerSide: true, Manager: fields.BundlePrefix + s.ID}
 }
 
-// secretsOf returns the values of the Secrets in some bundles, as far as state holds them. It parses them on first need.
+// secretsOf returns the hidden values of some bundles, and those of their Secrets, as far as state holds them. It parses them on first need.
 func secretsOf(specs ...Spec) func() *notice.Secrets {
 	return sync.OnceValue(func() *notice.Secrets {
 		var values []string
 		for _, spec := range specs {
+			values = append(values, spec.Hidden...)
 			for _, d := range spec.storedDocuments() {
 				if d.Ref().IsSecret() {
 					values = append(values, d.Decode().SecretValues()...)

@@ -48,13 +48,16 @@ func headOf(o object.Object) object.Object {
 // Ref returns the identity that the document states.
 func (d Document) Ref() object.Ref { return d.head.Object.Ref() }
 
+// JSON returns the whole object on one line.
+func (d Document) JSON() []byte { return d.data }
+
 // Decode returns a new copy of the whole object.
 func (d Document) Decode() object.Object {
 	decoded, _ := object.FromJSON(d.data) // It was written by object.JSON.
 	return decoded
 }
 
-// Documents holds a bundle's objects by builtin.Key. See put for the hooks that share one.
+// Documents holds a bundle's objects by builtin.Key. See Put for the hooks that share one.
 type Documents map[string]Document
 
 // Parse reads a YAML stream, one document at a time.
@@ -72,19 +75,28 @@ func Parse(text string, namespaces Namespaces) (Documents, error) {
 	return all, nil
 }
 
-func (d Documents) add(parsed yaml.Parsed, namespaces Namespaces) error {
+// NewDocument returns the document of one object, which must not be a List.
+func NewDocument(parsed yaml.Parsed, namespaces Namespaces) (Document, error) {
 	nameGeneratedHook(parsed.Object)
 	if err := parsed.CheckIdentity(); err != nil {
-		return err
+		return Document{}, err
 	}
 	named := parsed.Object.Ref().Namespace
 	parsed.Object = parsed.Object.InNamespace(namespaces.of(named))
-	return d.put(Document{head: parsed, writtenNamespace: named}.holding(parsed.Object))
+	return Document{head: parsed, writtenNamespace: named}.holding(parsed.Object), nil
 }
 
-// put adds a document. Hooks may share a name with each other and with one object.
+func (d Documents) add(parsed yaml.Parsed, namespaces Namespaces) error {
+	document, err := NewDocument(parsed, namespaces)
+	if err != nil {
+		return err
+	}
+	return d.Put(document)
+}
+
+// Put adds a document. Hooks may share a name with each other and with one object.
 // The document that is most of an object then has the plain key, and the others have their digests added to it.
-func (d Documents) put(added Document) error {
+func (d Documents) Put(added Document) error {
 	key := builtin.Key(added.Ref())
 	namesake, taken := d[key]
 	switch {

@@ -137,6 +137,12 @@ func (r *Record) witnessesSeen(next release, prior Spec) []string {
 	})
 }
 
+// HasLostRelease reports whether the last refresh has found none of the objects that show an installed release.
+func (r *Record) HasLostRelease(stored Spec) bool {
+	last, _ := stored.release() // Without the body, the members decide.
+	return len(r.witnessesSeen(last, stored)) == 0
+}
+
 func (r *Record) leavesANamespace(next release) bool {
 	used := map[string]bool{"": true}
 	for _, d := range next.objects {

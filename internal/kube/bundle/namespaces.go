@@ -62,7 +62,7 @@ func (r *Record) acceptIdleRelease(digest string, next, prior Spec) {
 		if builtin.Key(before.Ref()) != builtin.Key(d.Ref()) && !clusterScoped[d.Ref().GroupKind()] {
 			return
 		}
-		if asBefore.put(before) != nil {
+		if asBefore.Put(before) != nil {
 			return
 		}
 	}

@@ -142,6 +142,9 @@ func (r *Record) Stored() Stored {
 	}
 }
 
+// Holds reports whether an object is a member.
+func (r *Record) Holds(ref object.Ref) bool { return r.members[builtin.Key(ref)] != nil }
+
 // Inventory lists the applied objects.
 func (r *Record) Inventory() Inventory {
 	inventory := make(Inventory, len(r.members))

@@ -61,7 +61,7 @@ func (s Spec) settingsWith(ref object.Ref, has labels.Set) settings {
 	found := settings{
 		Force:              s.Force,
 		Ignore:             slices.Clip(s.Ignore),
-		Sensitive:          slices.Concat(s.Sensitive, s.masked[builtin.Key(ref)]),
+		Sensitive:          slices.Concat(s.Sensitive, s.Secret[builtin.Key(ref)], s.masked[builtin.Key(ref)]),
 		WaitUntilReady:     s.WaitUntilReady,
 		ReplaceOnImmutable: s.ReplaceOnImmutable,
 		ApplyOnly:          s.ApplyOnly,
@@ -102,6 +102,11 @@ func override(setting, value *bool) {
 // SensitiveIn returns the paths that are masked in a document.
 func (s Spec) SensitiveIn(d Document) object.Patterns {
 	return s.settingsWith(d.Ref(), d.labels()).Sensitive
+}
+
+// IgnoredIn returns the paths of a document that keep their live values.
+func (s Spec) IgnoredIn(d Document) object.Patterns {
+	return s.settingsWith(d.Ref(), d.labels()).Ignore
 }
 
 // spares reports whether apply_only holds for a member. The spec must come from Record.recall.

@@ -79,7 +79,7 @@ func (r *Record) deleteHooks(ctx context.Context, stored Spec) (release, error) 
 	last, err := r.toUninstall(stored)
 	if errors.Is(err, object.ErrNoBody) {
 		notice.Warn(ctx, "Delete hooks are not run", "Only the digest of this bundle's last body is at hand, so any delete hooks in it cannot be run. "+
-			`That is so with state_storage = "hash", and for a bundle that was both tainted and edited. `+
+			`That is so with state_storage = "hash", for a bundle that was both tainted and edited, and for a chart whose delete hook holds a value of set_wo. `+
 			"To run them, apply once with another state_storage before you destroy the bundle, or use -replace in place of a taint.")
 		return release{}, nil
 	}

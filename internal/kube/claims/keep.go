@@ -13,8 +13,11 @@ const (
 	SyncOptions    = "argocd.argoproj.io/sync-options"
 )
 
-// HelmRelease is the annotation by which Helm knows its objects.
-const HelmRelease = "meta.helm.sh/release-name"
+// The annotations by which Helm knows its objects.
+const (
+	HelmRelease   = "meta.helm.sh/release-name"
+	HelmNamespace = "meta.helm.sh/release-namespace"
+)
 
 // OnlyMarks returns as much of an object as says whose it is. It is nil for one that is missing or being deleted.
 func OnlyMarks(live object.Object) object.Object {

@@ -29,19 +29,9 @@ type CatalogKind struct {
 
 // Catalog is full discovery: one request for each API version. No plan or apply needs it.
 func (c *Client) Catalog(ctx context.Context) (Catalog, error) {
-	groups, found, err := fetch[metav1.APIGroupList](ctx, c, "/apis", "APIGroupList")
+	versions, err := c.APIVersions(ctx)
 	if err != nil {
 		return Catalog{}, err
-	}
-	if !found {
-		return Catalog{}, c.notKubernetes("/apis")
-	}
-	// The server lists its own groups first, and the versions of each by preference.
-	versions := []string{"v1"}
-	for _, group := range groups.Groups {
-		for _, version := range group.Versions {
-			versions = append(versions, version.GroupVersion)
-		}
 	}
 	lists := make([]metav1.APIResourceList, len(versions))
 	faults := make([]error, len(versions))
@@ -66,6 +56,37 @@ func (c *Client) Catalog(ctx context.Context) (Catalog, error) {
 		catalog.add(version, lists[i])
 	}
 	return catalog, nil
+}
+
+// APIVersions lists all that are served: the server's own groups first, and the versions of each by preference.
+func (c *Client) APIVersions(ctx context.Context) ([]string, error) {
+	groups, found, err := fetch[metav1.APIGroupList](ctx, c, "/apis", "APIGroupList")
+	if err != nil {
+		return nil, err
+	}
+	if !found {
+		return nil, c.notKubernetes("/apis")
+	}
+	versions := []string{"v1"}
+	for _, group := range groups.Groups {
+		for _, version := range group.Versions {
+			versions = append(versions, version.GroupVersion)
+		}
+	}
+	return versions, nil
+}
+
+// Serves returns the kinds of an API version, those of subresources included.
+// An aggregated API that is down counts as served, with no kind.
+func (c *Client) Serves(ctx context.Context, apiVersion string) (kinds []string, served bool, err error) {
+	list, err := c.resourcesOf(ctx, apiVersion)
+	if isAggregatedDown(apiVersion, err) {
+		return nil, true, nil
+	}
+	for _, resource := range list.APIResources {
+		kinds = append(kinds, resource.Kind)
+	}
+	return kinds, len(kinds) > 0, err
 }
 
 // resourcesOf does not wait for an aggregated API that is down, as metrics-server often is for good.

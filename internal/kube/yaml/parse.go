@@ -58,7 +58,7 @@ func (d Document) ParseMapping() (Parsed, error) {
 	parsed := Parsed{Line: reader.line(root.Content[0]), Warnings: reader.warnings}
 	fields, ok := value.(map[string]any)
 	if !ok && value != nil {
-		return Parsed{}, fmt.Errorf("line %d: the document is not a mapping. Start it with apiVersion, kind and metadata", parsed.Line)
+		return Parsed{}, fmt.Errorf("line %d: %w", parsed.Line, ErrNoMapping)
 	}
 	parsed.Object = fields
 	if len(fields) == 0 {
@@ -66,6 +66,9 @@ func (d Document) ParseMapping() (Parsed, error) {
 	}
 	return parsed, nil
 }
+
+// ErrNoMapping reports a document that is a list or a scalar.
+var ErrNoMapping = errors.New("the document is not a mapping. Start it with apiVersion, kind and metadata")
 
 // ErrEmpty reports YAML without an object.
 var ErrEmpty = errors.New("the YAML holds no object: it is empty or has only comments. Check the file or template that it comes from")

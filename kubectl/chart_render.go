@@ -1,0 +1,112 @@
+package kubectl
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart/source"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
+)
+
+// This file is the part of a plan that decides whether to render, and as what.
+
+// predecessorOf is the key of the attribute rendered, of the resource in state that has a release.
+// A replacement gets no state, and its delete half takes the Secrets away while the volumes stay.
+func predecessorOf(release chart.Release) settings.Key[string] {
+	return settings.Key[string](release.ID())
+}
+
+// openLast returns what is known of the release from before.
+func (p *chartPlanner) openLast(ctx context.Context) (*lastRender, error) {
+	switch {
+	case p.state.imported():
+		return p.openImported(ctx)
+	case !p.creating:
+		return openRendered(p.state.Rendered.ValueString())
+	}
+	last, err := openRendered(predecessorOf(p.plan.release()).Find(p.call.Shared))
+	if err != nil || last.Format > 0 || !p.call.Known() || !p.plan.known(ctx) {
+		return last, err
+	}
+	return p.findHelms(ctx, last)
+}
+
+// documents returns the spec to plan. It renders unless the stored documents will do.
+func (p *chartPlanner) documents(ctx context.Context, sameInputs bool, prior bundle.Spec) (bundle.Spec, error) {
+	installs := p.creating || p.state.unfinished() || visit.PlaceOf(ctx).Elsewhere() || p.record.HasLostRelease(prior)
+	// After a failed apply, the cause may have been something that the chart looks up.
+	if sameInputs && !installs && p.state.complete() && p.last.isWhole() {
+		return p.plan.storedSpec(ctx, p.last), nil
+	}
+	opened, err := p.open(ctx)
+	if err != nil {
+		return bundle.Spec{}, err
+	}
+	request := p.request(ctx, opened)
+	switch {
+	case p.last.installed != nil:
+		request.Release.Revision = p.last.installed.RevisionFor(opened.Version, request.Values)
+	case installs:
+		request.Release.Revision = 1
+	case sameInputs:
+		request.Release.Revision = max(p.last.Revision, 1)
+	default:
+		request.Release.Revision = max(p.last.Revision, 1) + 1
+	}
+	err = p.render(ctx, request)
+	if err == nil && p.last.installed != nil {
+		err = p.takeOver(ctx)
+	}
+	if err != nil {
+		return bundle.Spec{}, err
+	}
+	return p.plan.freshSpec(ctx, p.rendering), nil
+}
+
+func (p *chartPlanner) request(ctx context.Context, opened *source.Chart) chart.Request {
+	documents, _ := p.last.documents() // Without them, the cluster is asked.
+	regenerate := p.plan.Regenerate.ValueString()
+	return chart.Request{
+		Chart:     opened,
+		Release:   p.plan.release(),
+		Values:    p.config.values(),
+		SkipCRDs:  p.plan.SkipCRDs.ValueBool(),
+		SkipHooks: p.plan.DisableHooks.ValueBool(),
+		Past: chart.Past{
+			Pins:      p.last.Pins,
+			Documents: documents,
+			FromHelm:  p.last.installed != nil,
+			WriteOnly: p.last.WriteOnly,
+			Holds:     p.record.Holds,
+		},
+		// A value that the configuration has from the start asks for nothing.
+		Regenerate:   p.last.Format > 0 && regenerate != "" && regenerate != p.last.Regenerate,
+		NewWriteOnly: p.last.installed == nil && (p.creating || !p.plan.WriteOnlyRevision.Equal(p.state.WriteOnlyRevision)),
+		Ignored:      p.plan.settings(ctx).IgnoredIn,
+	}
+}
+
+func (p *chartPlanner) render(ctx context.Context, request chart.Request) error {
+	eng, err := p.call.Engine()
+	if err != nil {
+		return err
+	}
+	p.rendering, err = chart.Render(ctx, eng, request)
+	if err != nil {
+		return fmt.Errorf("%s (chart %s %s): %w", request.Release.ID(), request.Chart.Name, request.Chart.Version, err)
+	}
+	// These may be others when Terraform plans again, and so change other objects.
+	if !p.creating && request.Regenerate {
+		p.rendering.Unsettled = append(p.rendering.Unsettled, "the values that it generates")
+	}
+	if !p.creating && request.NewWriteOnly {
+		p.rendering.Unsettled = append(p.rendering.Unsettled, "the values of set_wo")
+	}
+	if p.creating && p.last.installed != nil {
+		p.rendering.Unsettled = append(p.rendering.Unsettled, "Helm's release")
+	}
+	return nil
+}

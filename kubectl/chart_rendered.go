@@ -1,0 +1,182 @@
+package kubectl
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/packing/blob"
+	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
+)
+
+// renderedFormat is the version of rendered.
+const renderedFormat = 1
+
+// rendered is the attribute of that name, as JSON. It is part of the state format.
+//
+// It is not in private state. Terraform drops that when the provider dies in an update, and hands
+// the delete half of a replacement another, and a password must outlast both.
+type rendered struct {
+	Format   int `json:"format"`
+	Revision int `json:"revision"`
+	// Regenerate is the argument's last value.
+	Regenerate string                     `json:"regenerate,omitempty"`
+	Pins       chart.Pins                 `json:"pins"`
+	Secret     map[string]object.Patterns `json:"secret,omitempty"`
+	WriteOnly  chart.SaltedDigest         `json:"write_only,omitempty"`
+	// Partial and LacksDeleteHook are those of chart.Storable.
+	Partial         bool          `json:"partial,omitempty"`
+	LacksDeleteHook bool          `json:"lacks_delete_hook,omitempty"`
+	Digest          object.Digest `json:"digest,omitempty"`
+	// Body is nil with state_storage = "hash".
+	Body *blob.Blob `json:"body,omitempty"`
+}
+
+func parseRendered(text string) (rendered, error) {
+	var stored rendered
+	if text == "" {
+		return stored, nil
+	}
+	if json.Unmarshal([]byte(text), &stored) != nil {
+		// The next render finds the generated values in the cluster.
+		return rendered{}, nil //nolint:nilerr // A record that cannot be read is as good as none.
+	}
+	if stored.Format > renderedFormat {
+		return stored, explain.Problemf("Cannot read the resource's state", "This chart's state is in format %d, from a newer kubemux. Upgrade the provider", stored.Format)
+	}
+	return stored, nil
+}
+
+func renderedOf(rendering *chart.Rendering, regenerate string, storage settings.Storage) (types.String, error) {
+	storable := rendering.Storable()
+	stored := rendered{
+		Format:          renderedFormat,
+		Revision:        rendering.Release.Revision,
+		Regenerate:      regenerate,
+		Pins:            rendering.Pins,
+		Secret:          rendering.Secret,
+		WriteOnly:       rendering.WriteOnly,
+		Partial:         storable.Partial,
+		LacksDeleteHook: storable.LacksDeleteHook,
+	}
+	if storage != settings.StorageHash {
+		digest, packed, err := blob.Pack(storable.Body)
+		if err != nil {
+			return types.StringNull(), fmt.Errorf("cannot store the chart's objects: %w", err)
+		}
+		stored.Digest = digest
+		stored.Body = &packed
+	}
+	return types.StringValue(string(object.JSON(stored))), nil
+}
+
+// lastRender is what a state has of its objects. Each part is worked out on first need.
+type lastRender struct {
+	rendered
+	body      func() (chart.Body, error)
+	documents func() (bundle.Documents, error)
+	// installed is Helm's record, which stands in for the body of an imported release.
+	installed *chart.Installed
+}
+
+func openRendered(text string) (*lastRender, error) {
+	stored, err := parseRendered(text)
+	last := &lastRender{rendered: stored, body: sync.OnceValues(stored.unpack)}
+	last.documents = sync.OnceValues(func() (bundle.Documents, error) {
+		body, err := last.body()
+		if err != nil {
+			return nil, err
+		}
+		return body.Documents()
+	})
+	return last, err
+}
+
+func (r rendered) unpack() (chart.Body, error) {
+	if r.Body == nil {
+		return nil, object.ErrNoBody
+	}
+	body, err := r.Body.Unpack(r.Digest)
+	if err != nil && !errors.Is(err, blob.ErrNewerFormat) {
+		return nil, fmt.Errorf("%w: %w", object.ErrNoBody, err)
+	}
+	return body, err
+}
+
+// isWhole reports whether the stored documents can be applied as they are.
+func (l *lastRender) isWhole() bool {
+	_, err := l.body()
+	return err == nil && !l.Partial
+}
+
+// specFor describes the model with some documents.
+func (m chartModel) specFor(ctx context.Context, documents func() (bundle.Documents, error), secret map[string]object.Patterns, hidden []string) bundle.Spec {
+	spec := m.settings(ctx)
+	spec.Honor = []string{"helm"}
+	spec.Secret = secret
+	spec.Hidden = hidden
+	notice.Hide(ctx, hidden...)
+	spec.Documents = sync.OnceValues(func() (bundle.Documents, error) {
+		all, err := documents()
+		if err != nil {
+			return nil, err
+		}
+		return m.patched(ctx, all, spec)
+	})
+	return spec
+}
+
+// freshSpec describes the model with what has just been rendered.
+func (m chartModel) freshSpec(ctx context.Context, rendering *chart.Rendering) bundle.Spec {
+	return m.specFor(ctx, func() (bundle.Documents, error) { return rendering.Documents(), nil }, rendering.Secret, rendering.Hidden)
+}
+
+// storedSpec describes the model with the documents of a state.
+func (m chartModel) storedSpec(ctx context.Context, last *lastRender) bundle.Spec {
+	spec := m.specFor(ctx, last.documents, last.Secret, m.values().AllSecrets())
+	spec.Unstored = last.Body == nil || last.Partial
+	return spec
+}
+
+// refreshSpec is storedSpec for a refresh, which parses only the documents that it compares.
+func (m chartModel) refreshSpec(ctx context.Context, last *lastRender) bundle.Spec {
+	spec := m.storedSpec(ctx, last)
+	// Until the chart is rendered, nothing says which of Helm's fields are secret.
+	spec.PathsOnly = spec.PathsOnly || m.imported()
+	index := sync.OnceValue(func() func(object.Digest) (bundle.Document, bool) {
+		body, _ := last.body() // Without it nothing is found, and Documents says why.
+		return body.Index()
+	})
+	spec.Pick = func(_ object.Ref, digest object.Digest) (bundle.Document, bool) {
+		document, found := index()(digest)
+		if found {
+			hideIn(ctx, document, spec.SensitiveIn(document))
+		}
+		return document, found
+	}
+	return spec
+}
+
+// destroySpec is storedSpec for a destroy.
+func (m chartModel) destroySpec(ctx context.Context) (bundle.Spec, error) {
+	last, err := openRendered(m.Rendered.ValueString())
+	if last.LacksDeleteHook {
+		// The other hooks may need that one.
+		last.documents = func() (bundle.Documents, error) { return nil, object.ErrNoBody }
+	}
+	spec := m.storedSpec(ctx, last)
+	if m.imported() {
+		// The release is still Helm's, and stays.
+		spec.Honor = nil
+	}
+	return spec, err
+}
