@@ -11,6 +11,10 @@ type pin struct {
 // pins holds the only programs that may be installed, by name, version and platform.
 // To add one, install its package by hand, and read both values from conda-meta/*.json.
 var pins = map[string]pin{
+	"crane 0.21.6 linux/amd64": {
+		build:  "hfc2019e_0",
+		sha256: "8c441674d1e22470395633bc2affa2622fc617b67a78999f3e294cdd6682568b",
+	},
 	"etcd 3.4.16 linux/amd64": {
 		build:  "ha8f183a_0",
 		sha256: "2f41d4e180d766213eba231a2e86e3d9f6c04a37df7af0a3da6941fec8d09677",

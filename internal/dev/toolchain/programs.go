@@ -33,6 +33,9 @@ var (
 	// Helm is what the order of hooks is checked against.
 	Helm = Program{Name: "helm", Version: "4.2.0", Package: "kubernetes-helm"}
 
+	// Crane serves the OCI registry of the chart tests.
+	Crane = Program{Name: "crane", Version: "0.21.6", Package: "crane"}
+
 	// HelmProvider is hashicorp/helm, which the Helm guides use.
 	HelmProvider = hashicorp("terraform-provider-helm", "3.1.2")
 

@@ -97,7 +97,7 @@ func TestAProgramWithoutAChecksumIsNotDownloaded(t *testing.T) {
 func TestEveryProgramIsPinned(t *testing.T) {
 	for _, program := range []Program{
 		Etcd, APIServer, ControllerManager, OldAPIServer, OldControllerManager,
-		Terraform, OldestTerraform, OpenTofu, Hashicorp2, Hashicorp3, Alekc2, HelmProvider, Linter, GoReleaser,
+		Terraform, OldestTerraform, OpenTofu, Hashicorp2, Hashicorp3, Alekc2, HelmProvider, Helm, Crane, Linter, GoReleaser,
 	} {
 		key := program.Name + " " + program.Version + " linux/amd64"
 		if len(pins[key].sha256) != 64 {
