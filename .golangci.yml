@@ -47,6 +47,12 @@ linters:
               desc: it imports the scheme of every API group. Use internal/kube/cluster
             - pkg: k8s.io/client-go/applyconfigurations
               desc: it links a second set of API types
+        only-charts-import-helm:
+          list-mode: lax
+          files: [$all, "!**/internal/kube/chart/**", "!**/internal/dev/**", "!$test"]
+          deny:
+            - pkg: helm.sh
+              desc: only internal/kube/chart imports Helm
         front-ends-do-not-import-each-other:
           list-mode: lax
           files: [$all, "!**/internal/provider/**", "!**/internal/dev/**", "!$test"]

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart/source"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 	"github.com/kubemux/terraform-provider-kubemux/internal/tfvalue"
 )
@@ -91,6 +92,19 @@ func (*framework) Schema(_ context.Context, _ provider.SchemaRequest, response *
 					"env":         schema.MapAttribute{Optional: true, ElementType: types.StringType, MarkdownDescription: "Variables to add to its environment."},
 				}},
 			},
+			"registry": schema.ListNestedBlock{
+				MarkdownDescription: "A login for a chart repository or an OCI registry, for `kubectl_chart`. Repeat the block for each. " +
+					"Without one, the logins of Helm and Docker are used.",
+				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
+					"url": schema.StringAttribute{
+						Required: true,
+						MarkdownDescription: "Its address, such as `https://charts.example.com` or `oci://ghcr.io/shop`. The login goes only to that host. " +
+							"Among the blocks for one host, the longest matching path wins.",
+					},
+					"username": schema.StringAttribute{Required: true, MarkdownDescription: "The user."},
+					"password": schema.StringAttribute{Required: true, Sensitive: true, MarkdownDescription: "The password or token."},
+				}},
+			},
 			"experiments": schema.ListNestedBlock{
 				Validators:          atMostOne,
 				MarkdownDescription: "Accepted for compatibility. It has no effect.",
@@ -131,6 +145,7 @@ type blockModel struct {
 	Controllers       types.List   `tfsdk:"controllers"`
 	StateStorage      types.String `tfsdk:"state_storage"`
 	Exec              types.List   `tfsdk:"exec"`
+	Registries        types.List   `tfsdk:"registry"`
 	Experiments       types.List   `tfsdk:"experiments"`
 }
 
@@ -191,6 +206,7 @@ func (m blockModel) block() settings.Block {
 		Controllers:       tfvalue.Strings(m.Controllers),
 		StateStorage:      m.StateStorage.ValueStringPointer(),
 		Exec:              execOf(m.Exec.Elements()),
+		Registries:        loginsOf(m.Registries.Elements()),
 	}
 }
 
@@ -209,4 +225,16 @@ func execOf(blocks []attr.Value) *settings.Exec {
 		Args:       tfvalue.Strings(args),
 		Env:        tfvalue.StringMap(env),
 	}
+}
+
+func loginsOf(blocks []attr.Value) []source.Login {
+	var logins []source.Login
+	for _, value := range blocks {
+		block, _ := value.(types.Object)
+		url, _ := block.Attributes()["url"].(types.String)
+		username, _ := block.Attributes()["username"].(types.String)
+		password, _ := block.Attributes()["password"].(types.String)
+		logins = append(logins, source.Login{URL: url.ValueString(), Username: username.ValueString(), Password: password.ValueString()})
+	}
+	return logins
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart/source"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/overlap"
@@ -54,6 +55,8 @@ type Block struct {
 	Insecure, LoadConfigFile, DryRun                 *bool
 	ApplyRetryCount                                  *int64
 	Exec                                             *Exec
+	// Registries are the logins for charts.
+	Registries []source.Login
 	// ClusterID is the identity that the cluster must have, or "".
 	ClusterID string
 	// Unknown says that an argument comes from something that is not applied yet.
@@ -92,20 +95,22 @@ type run struct {
 	engines                         [Kubectl + 1]func() (*engine.Engine, error)
 	connections                     sync.Map
 	// ledgers holds one for each server, whichever credentials a family uses for it.
-	ledgers sync.Map
-	planned overlap.Registry
+	ledgers   sync.Map
+	planned   overlap.Registry
+	downloads source.Downloads
 }
 
 // Configure takes the provider block. It reads no file and makes no request.
 func (s *Shared) Configure(block Block) error {
 	next := &run{block: block}
-	var errs [6]error
+	var errs [7]error
 	next.storage, errs[0] = parseStorage(text(block.StateStorage, "KUBEMUX_STATE_STORAGE"))
 	next.retryTimeout, errs[1] = retryTimeout()
 	next.applyRetries, errs[2] = applyRetries(block)
 	next.ignoreLabels, errs[3] = compile("ignore_labels", block.IgnoreLabels)
 	next.ignoreAnnotations, errs[4] = compile("ignore_annotations", block.IgnoreAnnotations)
 	next.overrides, errs[5] = readOverrides()
+	errs[6] = checkRegistries(block)
 	if err := errors.Join(errs[:]...); err != nil {
 		return explain.Problemf("Invalid provider configuration", "%v", err)
 	}
@@ -156,6 +161,13 @@ func (s *Shared) ApplyRetries() int64 { return s.current().applyRetries }
 // Controllers returns the field managers that the provider block names as such.
 func (s *Shared) Controllers() []string { return s.current().block.Controllers }
 
+// Charts returns the client that fetches charts. All resources of a run share its downloads.
+// While the provider block is Unknown, it lacks the logins that are not known yet.
+func (s *Shared) Charts() source.Client {
+	run := s.current()
+	return source.Client{Logins: run.block.Registries, RetryTimeout: run.retryTimeout, Downloads: &run.downloads}
+}
+
 // IgnoreLabels returns the patterns of the label keys that typed resources do not read.
 func (s *Shared) IgnoreLabels() []*regexp.Regexp { return s.current().ignoreLabels }
 
@@ -186,6 +198,19 @@ func applyRetries(block Block) (int64, error) {
 		return 0, fmt.Errorf("%s is %q. Set it to a number of 0 or more", name, value)
 	}
 	return int64(count), nil
+}
+
+func checkRegistries(block Block) error {
+	if block.Unknown {
+		return nil
+	}
+	for i, login := range block.Registries {
+		if err := login.Check(); err != nil {
+			// The url is not quoted, since it may hold a password.
+			return fmt.Errorf("the url of registry block %d: %w", i+1, err)
+		}
+	}
+	return nil
 }
 
 func compile(argument string, patterns []string) ([]*regexp.Regexp, error) {

@@ -117,7 +117,7 @@ func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 		return nil, c.transportError(attempt, err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	data, err := readReply(progressReader{response.Body, progress}, r.limit)
+	data, err := readReply(ProgressReader{response.Body, progress}, r.limit)
 	notice.Log(ctx, "DEBUG", "%s %s: %d, %d bytes in %s", r.method, r.path, response.StatusCode, len(data), time.Since(started).Round(time.Millisecond))
 	if err != nil {
 		return nil, c.transportError(attempt, err)
@@ -152,7 +152,7 @@ func (c *Client) roundTrip(ctx context.Context, r request, progress func()) (*ht
 	}
 	if r.body != nil {
 		outgoing.GetBody = func() (io.ReadCloser, error) {
-			return io.NopCloser(progressReader{bytes.NewReader(r.body), progress}), nil
+			return io.NopCloser(ProgressReader{bytes.NewReader(r.body), progress}), nil
 		}
 		outgoing.Body, _ = outgoing.GetBody()
 		outgoing.ContentLength = int64(len(r.body))
@@ -172,14 +172,14 @@ func readReply(body io.Reader, limit int64) ([]byte, error) {
 	return data, err
 }
 
-// progressReader reports each read, so that a slow transfer is not taken for a stalled one.
-type progressReader struct {
+// ProgressReader reports each read, so that a slow transfer is not taken for a stalled one.
+type ProgressReader struct {
 	io.Reader
-	progress func()
+	Progress func()
 }
 
-func (w progressReader) Read(buffer []byte) (int, error) {
-	defer w.progress()
+func (w ProgressReader) Read(buffer []byte) (int, error) {
+	defer w.Progress()
 	return w.Reader.Read(buffer)
 }
 

@@ -58,7 +58,7 @@ func (c *Client) watch(ctx context.Context, t Target, r request) iter.Seq2[event
 			yield(event{}, newStatusError(response, data))
 			return
 		}
-		decoder := json.NewDecoder(progressReader{response.Body, progress})
+		decoder := json.NewDecoder(ProgressReader{response.Body, progress})
 		for {
 			var next wireEvent
 			err := decoder.Decode(&next)

@@ -1,13 +1,11 @@
 // Package source finds a chart's files: on disk, in an HTTP repository or in an OCI registry.
+// It writes only to its cache, and parses of a chart only what names it and its dependencies.
 package source
 
 import (
 	"context"
-	"fmt"
-
-	"helm.sh/helm/v4/pkg/chart/v2/loader"
-
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"os"
+	"time"
 )
 
 // Spec names a chart, as the arguments of helm_release do.
@@ -25,7 +23,13 @@ type Spec struct {
 type Login struct{ URL, Username, Password string }
 
 // Client fetches charts. Its zero value knows only the logins in Helm's and Docker's files.
-type Client struct{ Logins []Login }
+type Client struct {
+	Logins []Login
+	// RetryTimeout is how long a transient fault is retried, and how long a download may stall. Zero means the cluster's default.
+	RetryTimeout time.Duration
+	// Downloads, if set, lets the calls of one run share what they download.
+	Downloads *Downloads
+}
 
 // File is one file of a chart. Its name is relative to the chart's folder, with forward slashes.
 type File struct {
@@ -36,7 +40,7 @@ type File struct {
 // Chart is a chart with all its dependencies. It is shared: do not change it.
 type Chart struct {
 	Name, Version, AppVersion string
-	// Digest is "sha256:" and 64 hexadecimal digits.
+	// Digest is "sha256:" and 64 hexadecimal digits. It does not cover the dependencies that were downloaded.
 	Digest string
 	// Files are what Helm's loader.LoadFiles takes.
 	Files []File
@@ -46,24 +50,94 @@ type Chart struct {
 type Known struct{ Version, Digest string }
 
 // Open returns a chart. One that is not on disk stays at the known version, and comes from the cache if that has its digest.
-func (c Client) Open(_ context.Context, spec Spec, _ Known) (*Chart, error) {
-	loaded, err := loader.Load(spec.Chart)
+func (c Client) Open(ctx context.Context, spec Spec, known Known) (*Chart, error) {
+	if c.Downloads == nil {
+		c.Downloads = new(Downloads)
+	}
+	spec = spec.trimmed()
+	chart, err := c.open(ctx, spec, known)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the chart %s: %w", spec.Chart, err)
+		return nil, &chartError{spec, err}
 	}
-	found := &Chart{Name: loaded.Name(), Version: loaded.Metadata.Version, AppVersion: loaded.AppVersion()}
-	for _, file := range loaded.Raw {
-		found.Files = append(found.Files, File{Name: file.Name, Data: file.Data})
+	return chart, nil
+}
+
+func (c Client) open(ctx context.Context, spec Spec, known Known) (*Chart, error) {
+	room := newBudget()
+	files, digest, err := c.read(ctx, spec, known, room)
+	if err != nil {
+		return nil, err
 	}
-	found.Digest = "sha256:" + string(object.Sum(object.JSON(found.Files)))
-	return found, nil
+	metadata, err := metadataOf(files)
+	if err != nil {
+		return nil, err
+	}
+	chart := &Chart{Name: metadata.Name, Version: metadata.Version, AppVersion: metadata.AppVersion, Digest: digest, Files: files}
+	lacking, err := lackingDependencies(files, metadata, room)
+	if err != nil {
+		return nil, err
+	}
+	if len(lacking) == 0 {
+		return chart, nil
+	}
+	if !spec.DependencyUpdate {
+		return nil, lackingError(lacking)
+	}
+	if err := c.addRemoteDependencies(ctx, chart, lacking, known, room); err != nil {
+		return nil, err
+	}
+	return chart, nil
+}
+
+// read returns a chart's own files, and their digest.
+func (c Client) read(ctx context.Context, spec Spec, known Known, room *budget) ([]File, string, error) {
+	path, err := spec.pathOnDisk()
+	if err != nil {
+		return nil, "", err
+	}
+	var archive []byte
+	switch {
+	case path == "":
+		archive, err = c.fetch(ctx, spec, known)
+	case isFolder(path):
+		return readChartFolder(path, spec.DependencyUpdate, room)
+	default:
+		archive, err = readFile(path, maxBytes)
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	files, err := unpack(archive, room)
+	return files, digestOf(archive), err
 }
 
 // Changed reports whether Open would now give another digest. It makes no request, so only a chart on disk can have changed.
-func (c Client) Changed(ctx context.Context, spec Spec, known Known) (bool, error) {
-	found, err := c.Open(ctx, spec, known)
+func (c Client) Changed(_ context.Context, spec Spec, known Known) (bool, error) {
+	spec = spec.trimmed()
+	path, err := spec.pathOnDisk()
 	if err != nil {
-		return false, err
+		return false, &chartError{spec, err}
 	}
-	return found.Digest != known.Digest, nil
+	if path == "" {
+		return false, nil
+	}
+	digest, err := digestOnDisk(path, spec.DependencyUpdate)
+	if err != nil {
+		return false, &chartError{spec, err}
+	}
+	return digest != known.Digest, nil
+}
+
+func digestOnDisk(path string, dependencyUpdate bool) (string, error) {
+	if isFolder(path) {
+		_, digest, err := readChartFolder(path, dependencyUpdate, newBudget())
+		return digest, err
+	}
+	archive, err := readFile(path, maxBytes)
+	return digestOf(archive), err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
