@@ -52,14 +52,14 @@ func chart(version string) []string {
 func tryHelm(w *workspace, address string, chart []string, arguments ...string) (string, bool) {
 	w.T.Helper()
 	home := w.T.TempDir()
-	w.Check(os.MkdirAll(filepath.Join(home, "chart", "templates"), 0o700))
-	for name, text := range map[string]string{
-		"kubeconfig":               string(w.Cluster.Kubeconfig(w.User, address)),
-		"chart/Chart.yaml":         "{apiVersion: v2, name: shop, version: 1.0.0}",
-		"chart/templates/all.yaml": "# Not JSON.\n" + strings.Join(chart, "\n---\n# Not JSON.\n"),
-	} {
-		w.Check(os.WriteFile(filepath.Join(home, name), []byte(text), 0o600))
-	}
+	writeChart(w, filepath.Join(home, "chart"), files{"templates/all.yaml": "# Not JSON.\n" + strings.Join(chart, "\n---\n# Not JSON.\n")})
+	return helmIn(w, home, address, arguments...)
+}
+
+// helmIn runs the real Helm in a folder, which is also its home.
+func helmIn(w *workspace, home, address string, arguments ...string) (string, bool) {
+	w.T.Helper()
+	w.Check(os.WriteFile(filepath.Join(home, "kubeconfig"), w.Cluster.Kubeconfig(w.User, address), 0o600))
 	program := kubetest.Must(toolchain.Helm.Find(w.T.Context()))(w.T)
 	command := exec.CommandContext(w.T.Context(), program, append(arguments, "--namespace", w.Namespace)...)
 	command.Dir = home

@@ -99,8 +99,6 @@ type run struct {
 	planned overlap.Registry
 	// kept is what resources leave for their later calls.
 	kept      sync.Map
-	ledgers   sync.Map
-	planned   overlap.Registry
 	downloads source.Downloads
 }
 

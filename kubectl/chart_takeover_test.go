@@ -1,0 +1,135 @@
+package kubectl_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+)
+
+// installed is a chart with all that a takeover could disturb.
+var installed = database.with(files{
+	"templates/hook.yaml": hookTemplate("upgraded", "pre-upgrade"),
+	"templates/x.yaml": template("ConfigMap", "x",
+		`  annotations: {rolled: {{ randAlphaNum 5 | quote }}, at: {{ now | quote }} }`,
+		"data:\n  revision: '{{ .Release.Revision }}'\n{{- if .Values.extra }}\n  extra: here\n{{- end }}"),
+	"templates/named.yaml": configTemplate("named-{{ randAlpha 6 | lower }}"),
+	"templates/extra.yaml": "{{ if .Values.extra }}\n" + configTemplate("extra") + "{{ end }}",
+})
+
+// contents returns the objects of the namespace without what a takeover may change.
+func (s shop) contents() string {
+	var all []string
+	for _, each := range append(s.List("v1 ConfigMap"), s.Require(theSecret)) {
+		all = append(all, each.UID()+string(object.JSON(each.Sendable())))
+	}
+	return strings.Join(all, "\n")
+}
+
+func TestAnImportTakesAReleaseOverAsItIs(t *testing.T) {
+	for _, mode := range []string{"--server-side=true", "--server-side=false"} {
+		t.Run(mode, func(t *testing.T) {
+			s := newShop(t, installed).configure(set("set", "extra", "true"))
+			s.helm("install", "shop", "chart", "--set", "extra=true", mode)
+			before, login := s.contents(), s.secrets()
+			s.Import(theChart, "@ns/shop")
+			lacks(s, "the imported state", s.stored(), []string{s.secret("password"), inBase64(s.secret("password"))})
+			s.Converges().Has("kubectl --namespace @ns delete secret --selector owner=helm,name=shop").Lacks("run ", "prune", "add ")
+			same(s.workspace, "the objects", s.contents(), before)
+
+			s.configure(set("set", "mode", "safe")).Converges().Has("run ConfigMap @ns/upgraded")
+			s.Holds(theConfigMap, "data.extra", "null", "data.revision", "2")
+			s.Holds("v1 ConfigMap app", "data.mode", "safe")
+			s.Gone("v1 ConfigMap extra")
+			s.configure().Converges()
+			same(s.workspace, "the Secret", s.secrets(), login)
+
+			// Nobody has the authority's key.
+			s.configure(set("set", "host", "other")).Converges()
+			s.checkLogin("other")
+			s.Destroy()
+			s.Gone(theSecret, theConfigMap)
+
+			// The record that is left stands for no release.
+			s.configure().Converges().Lacks("Helm")
+			s.Holds(theConfigMap, "data.revision", "1")
+		})
+	}
+}
+
+func TestATakeoverRemovesNothingUnasked(t *testing.T) {
+	s := newShop(t, installed)
+	s.helm("install", "shop", "chart", "--set", "extra=true")
+	refused := func() {
+		t.Helper()
+		s.TryPlan().Failed().Has("A takeover would remove", "ConfigMap @ns/extra\n", "ConfigMap @ns/x: data.extra", "helm --namespace @ns get values shop")
+	}
+	refused()
+	s.Import(theChart, "@ns/shop")
+	refused()
+
+	s.Config(strings.Replace(s.resource("shop"), `name = "shop"`, `name = "other"`, 1))
+	s.TryPlan().Failed().Has("The configuration names another release")
+	s.Destroy()
+	s.Require(theSecret)
+}
+
+func TestATakeoverMayChangeValuesAndKeepsTheLivePassword(t *testing.T) {
+	for _, imports := range []bool{true, false} {
+		t.Run(map[bool]string{true: "by import", false: "by create"}[imports], func(t *testing.T) {
+			s := newShop(t, installed).configure(set("set", "mode", "safe"), `regenerate = "1"`)
+			s.helm("install", "shop", "chart")
+			s.Edit(theSecret, `{stringData: {token: `+inBase64("rotated-by-hand")+`}}`)
+			password, settings := s.secret("password"), s.secret("settings")
+			if imports {
+				s.Import(theChart, "@ns/shop")
+			}
+			s.Converges().Has("run ConfigMap @ns/upgraded").Lacks(password, "rotated-by-hand")
+			same(s.workspace, "the passwords", s.secret("password")+s.secret("token"), password+inBase64("rotated-by-hand"))
+			same(s.workspace, "the settings", s.secret("settings"), strings.Replace(settings, "fast", "safe", 1))
+			s.Holds(theConfigMap, "data.revision", "2")
+			s.checkLogin("db")
+		})
+	}
+}
+
+func TestATakeoverStopsAtAPasswordThatItCannotFind(t *testing.T) {
+	for name, entry := range map[string]string{"hashed": "{{ randAlphaNum 12 | sha256sum }}", "only its hash": "{{ randAlphaNum 12 | bcrypt }}"} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t, files{"templates/login.yaml": secretTemplate("fine: {{ uuidv4 }}", "key: "+entry)})
+			s.helm("install", "shop", "chart")
+			s.Import(theChart, "@ns/shop")
+			s.TryPlan().Failed().Has("Secret @ns/login: the chart generates the key key")
+		})
+	}
+}
+
+func TestATakeoverKeepsTheWriteOnlyValuesThatHelmHasApplied(t *testing.T) {
+	s := newShop(t, spreader).configure(set("set_wo", "word", "second-heron"), "set_wo_revision = 1")
+	s.helm("install", "shop", "chart", "--set", "word=first-otter")
+	before := s.secrets()
+	s.Edit(theConfigMap, `{data: {encoded: drifted}}`)
+	s.Import(theChart, "@ns/shop")
+	forms := formsOf("first-otter", "second-heron")
+	lacks(s, "the imported state", s.stored(), forms)
+	s.Converges().Lacks(forms...)
+	lacks(s, "state", s.stored(), forms)
+	same(s.workspace, "the Secret", s.secrets(), before)
+}
+
+func TestHelmTakesItsObjectsBack(t *testing.T) {
+	s := newShop(t, keeper)
+	s.Apply()
+	before := s.UID(theSecret) + s.secrets()
+	s.Forget(theChart)
+	s.helm("upgrade", "--install", "shop", "chart")
+	same(s.workspace, "the Secret", s.UID(theSecret)+s.secrets(), before)
+}
+
+func TestAnImportNamesWhatIsWrongWithItsID(t *testing.T) {
+	s := shopIn(providertest.New(t), keeper).configure()
+	s.TryImport(theChart, "shop").Failed().Has("namespace/name")
+	s.TryImport(theChart, "@ns/shop,owner=x").Failed().Has("namespace/name")
+	s.TryImport(theChart, "@ns/shop").Failed().Has("Helm has no such release")
+}
