@@ -92,6 +92,7 @@ func TestAValueThatCannotBeFoundAgainStopsThePlan(t *testing.T) {
 		s.TryPlan().Failed().Has("A generated value would be overwritten", "Secret @ns/login", "the key key", `ignore_fields = ["data.key"]`)
 	}
 	s.configure(`rule {`, `kind = "Secret"`, `ignore_fields = ["data.key"]`, `}`).Converges()
+	s.configure(`rule {`, `kind = "Secret"`, `ignore_fields = ["data.key"]`, `}`, set("set", "unused", "1")).Converges()
 	same(s.workspace, "the ignored key", s.secret("key"), before)
 }
 

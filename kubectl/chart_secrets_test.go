@@ -37,7 +37,7 @@ func TestASensitiveValueIsMaskedWhereverItLands(t *testing.T) {
 	text := s.Converges().Has(`data.mode: "fast" -> "safe"`, "data.encoded").Planned(theChart, "planned_changes")
 	lacks(s, "the plan", text, forms)
 
-	s.Edit(theConfigMap, `{data: {encoded: drifted}}`)
+	s.Edit(theConfigMap, `{"data": {"encoded": "drifted"}}`)
 	s.Converges().Has("data.encoded").Lacks(forms...)
 
 	// The mask of the last body holds for the plan that lifts it.
@@ -70,7 +70,7 @@ func TestErrorsDoNotQuoteASensitiveValue(t *testing.T) {
 func TestALookedUpSecretIsMasked(t *testing.T) {
 	const copies = `copy: {{ printf "u:%s" ((lookup "v1" "Secret" "@ns" "other").data.word | b64dec) | b64enc }}`
 	s := newShop(t, files{"templates/x.yaml": configTemplate("x", "copy: none")})
-	s.Put(`{apiVersion: v1, kind: Secret, metadata: {name: other}, stringData: {word: first-otter}}`)
+	s.Put(`{apiVersion: v1, kind: Secret, metadata: {name: other, namespace: "@ns"}, stringData: {word: first-otter}}`)
 	s.Apply()
 	s.write(files{"templates/x.yaml": configTemplate("x", copies)})
 	s.Converges().Has("data.copy", "depends on Secret @ns/other").Lacks(formsOf("first-otter")...)
@@ -94,7 +94,7 @@ func TestAWriteOnlyValueIsInNeitherStateNorPlan(t *testing.T) {
 		t.Fatal("state lacks the object that has no write-only value")
 	}
 
-	s.Edit(theConfigMap, `{data: {plain: drifted}}`)
+	s.Edit(theConfigMap, `{"data": {"plain": "drifted"}}`)
 	apply("first-otter", "set_wo_revision = 1")
 	s.Holds(theConfigMap, "data.plain", "first-otter")
 

@@ -8,8 +8,8 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
-// installed is a chart with all that a takeover could disturb.
-var installed = database.with(files{
+// delicate is a chart with all that a takeover could disturb.
+var delicate = database.with(files{
 	"templates/hook.yaml": hookTemplate("upgraded", "pre-upgrade"),
 	"templates/x.yaml": template("ConfigMap", "x",
 		`  annotations: {rolled: {{ randAlphaNum 5 | quote }}, at: {{ now | quote }} }`,
@@ -30,7 +30,7 @@ func (s shop) contents() string {
 func TestAnImportTakesAReleaseOverAsItIs(t *testing.T) {
 	for _, mode := range []string{"--server-side=true", "--server-side=false"} {
 		t.Run(mode, func(t *testing.T) {
-			s := newShop(t, installed).configure(set("set", "extra", "true"))
+			s := newShop(t, delicate).configure(set("set", "extra", "true"))
 			s.helm("install", "shop", "chart", "--set", "extra=true", mode)
 			before, login := s.contents(), s.secrets()
 			s.Import(theChart, "@ns/shop")
@@ -59,7 +59,7 @@ func TestAnImportTakesAReleaseOverAsItIs(t *testing.T) {
 }
 
 func TestATakeoverRemovesNothingUnasked(t *testing.T) {
-	s := newShop(t, installed)
+	s := newShop(t, delicate)
 	s.helm("install", "shop", "chart", "--set", "extra=true")
 	refused := func() {
 		t.Helper()
@@ -78,9 +78,9 @@ func TestATakeoverRemovesNothingUnasked(t *testing.T) {
 func TestATakeoverMayChangeValuesAndKeepsTheLivePassword(t *testing.T) {
 	for _, imports := range []bool{true, false} {
 		t.Run(map[bool]string{true: "by import", false: "by create"}[imports], func(t *testing.T) {
-			s := newShop(t, installed).configure(set("set", "mode", "safe"), `regenerate = "1"`)
+			s := newShop(t, delicate).configure(set("set", "mode", "safe"), `regenerate = "1"`)
 			s.helm("install", "shop", "chart")
-			s.Edit(theSecret, `{stringData: {token: `+inBase64("rotated-by-hand")+`}}`)
+			s.Edit(theSecret, `{"stringData": {"token": "`+inBase64("rotated-by-hand")+`"}}`)
 			password, settings := s.secret("password"), s.secret("settings")
 			if imports {
 				s.Import(theChart, "@ns/shop")
@@ -109,7 +109,7 @@ func TestATakeoverKeepsTheWriteOnlyValuesThatHelmHasApplied(t *testing.T) {
 	s := newShop(t, spreader).configure(set("set_wo", "word", "second-heron"), "set_wo_revision = 1")
 	s.helm("install", "shop", "chart", "--set", "word=first-otter")
 	before := s.secrets()
-	s.Edit(theConfigMap, `{data: {encoded: drifted}}`)
+	s.Edit(theConfigMap, `{"data": {"encoded": "drifted"}}`)
 	s.Import(theChart, "@ns/shop")
 	forms := formsOf("first-otter", "second-heron")
 	lacks(s, "the imported state", s.stored(), forms)

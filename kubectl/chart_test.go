@@ -29,7 +29,7 @@ func TestAChartIsInstalledUpgradedRepairedAndDestroyed(t *testing.T) {
 		`metadata.annotations["meta.helm.sh/release-name"]`, "shop", `metadata.annotations["meta.helm.sh/release-namespace"]`, "@ns")
 	s.Gone("v1 ConfigMap upgraded", "v1 ConfigMap tested")
 
-	s.Edit(theConfigMap, `{data: {mode: broken}}`)
+	s.Edit(theConfigMap, `{"data": {"mode": "broken"}}`)
 	s.Converges().Has("repair ConfigMap @ns/x").Lacks("run ")
 	s.Holds(theConfigMap, "data.mode", "fast", "data.as", "true 1")
 
@@ -50,7 +50,7 @@ func TestAChartIsInstalledUpgradedRepairedAndDestroyed(t *testing.T) {
 func TestAChartAtRestIsNotRendered(t *testing.T) {
 	s := newShop(t, files{"templates/x.yaml": configTemplate("x", `seen: '{{ (lookup "v1" "ConfigMap" "@ns" "other").data }}'`)})
 	s.Apply()
-	s.Put(configMap("other", "a: b"))
+	s.Put(configMap("other", "{a: b}"))
 	s.Settles()
 	for _, request := range s.Last {
 		if strings.Contains(fmt.Sprint(request), "other") || strings.Contains(fmt.Sprint(request), "/version") {
@@ -65,7 +65,7 @@ func TestAChartAtRestIsNotRendered(t *testing.T) {
 	s.Holds(theConfigMap, "data.seen", "edited")
 }
 
-const widgets = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.@ns.example.com},
+const widgetsCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.@ns.example.com},
   spec: {group: @ns.example.com, scope: Namespaced, names: {kind: Widget, plural: widgets},
     versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, description: first}}}]}}`
 
@@ -79,11 +79,11 @@ func widgetTemplate(name string) string {
 }
 
 func TestOneApplyMakesTheCRDsOfAChartAndTheChartsThatLookForThem(t *testing.T) {
-	operator := files{"crds/widgets.yaml": widgets, "templates/own.yaml": ifWidgets + widgetTemplate("own") + "{{ end }}"}
+	operator := files{"crds/widgets.yaml": widgetsCRD, "templates/own.yaml": ifWidgets + widgetTemplate("own") + "{{ end }}"}
 	s := newShop(t, operator)
 	asks := shopIn(s.workspace, files{"templates/x.yaml": configTemplate("x") + "---\n" + ifWidgets + widgetTemplate("asks") + "{{ end }}"})
 	needs := shopIn(s.workspace, files{"templates/x.yaml": `{{ $_ := required "install the CRDs" (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "widgets.@ns.example.com").spec }}` + widgetTemplate("needs")})
-	indifferent := shopIn(s.workspace, files{"templates/x.yaml": ifWidgets + "{{ end }}\n" + configTemplate("y")})
+	indifferent := shopIn(s.workspace, files{"templates/x.yaml": ifWidgets + "{{ end }}\n" + configTemplate("z")})
 	const after = "depends_on = [kubectl_chart.shop]"
 	s.Config(s.resource("shop"), asks.resource("asks", after), needs.resource("needs", after), indifferent.resource("indifferent", after))
 
@@ -95,7 +95,7 @@ func TestOneApplyMakesTheCRDsOfAChartAndTheChartsThatLookForThem(t *testing.T) {
 		s.Require("@ns.example.com/v1 Widget " + name)
 	}
 
-	s.write(operator.with(files{"crds/widgets.yaml": strings.Replace(widgets, "first", "second", 1)}))
+	s.write(operator.with(files{"crds/widgets.yaml": strings.Replace(widgetsCRD, "first", "second", 1)}))
 	s.Converges().Does(actions{theChart: providertest.Update})
 	s.Holds(theDefinition, "spec.versions[0].schema.openAPIV3Schema.description", "second")
 }
@@ -131,14 +131,14 @@ func TestUnknownValuesAreRenderedAtApply(t *testing.T) {
 }
 
 func TestCreateNamespaceMakesOneThatOutlastsTheRelease(t *testing.T) {
-	s := newShop(t, files{"templates/x.yaml": configTemplate("x") + "---\n" + template("ConfigMap", "y", "  namespace: @ns")})
+	s := newShop(t, files{"templates/x.yaml": configTemplate("x") + "---\n" + template("ConfigMap", "z", "  namespace: @ns")})
 	in := func(namespace string) {
 		s.Config(strings.Replace(s.resource("shop", "create_namespace = true"), `"@ns"`, `"`+namespace+`"`, 1))
 	}
 	in("@ns-a")
 	s.Converges()
 	s.Require("v1 ConfigMap @ns-a/x")
-	s.Require("v1 ConfigMap y")
+	s.Require("v1 ConfigMap z")
 
 	in("@ns-b")
 	s.Converges().Does(actions{theChart: providertest.Replace}).Has("The release @ns-a/shop is replaced")
@@ -156,7 +156,7 @@ func TestWithOnlyHashesInStateAChartIsRenderedToRepairIt(t *testing.T) {
 		t.Fatal("state has the objects")
 	}
 	before := s.secrets()
-	s.Edit(theSecret, `{stringData: {password: tampered}}`)
+	s.Edit(theSecret, `{"stringData": {"password": "tampered"}}`)
 	s.Converges()
 	same(s.workspace, "the Secret", s.secrets(), before)
 }

@@ -77,12 +77,27 @@ func ctyType(t tftypes.Type) cty.Type { return must(ctyjson.UnmarshalType(must(j
 func blockSpec(block *tfprotov6.SchemaBlock) hcldec.Spec {
 	spec := hcldec.ObjectSpec{}
 	for _, attribute := range block.Attributes {
-		spec[attribute.Name] = &hcldec.AttrSpec{Name: attribute.Name, Type: ctyType(attribute.ValueType()), Required: attribute.Required}
+		spec[attribute.Name] = &hcldec.AttrSpec{Name: attribute.Name, Type: configType(attribute), Required: attribute.Required}
 	}
 	for _, nested := range block.BlockTypes {
 		spec[nested.TypeName] = nestedSpec(nested)
 	}
 	return spec
+}
+
+// configType lets the items of a nested list leave out what is optional.
+func configType(attribute *tfprotov6.SchemaAttribute) cty.Type {
+	full := ctyType(attribute.ValueType())
+	if attribute.NestedType == nil || !full.IsListType() {
+		return full
+	}
+	var optional []string
+	for _, nested := range attribute.NestedType.Attributes {
+		if !nested.Required {
+			optional = append(optional, nested.Name)
+		}
+	}
+	return cty.List(cty.ObjectWithOptionalAttrs(full.ElementType().AttributeTypes(), optional))
 }
 
 func nestedSpec(nested *tfprotov6.SchemaNestedBlock) hcldec.Spec {

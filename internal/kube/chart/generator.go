@@ -26,7 +26,7 @@ type generator struct {
 	frames []frame
 	calls  []call
 	// made has the result of each slot. A file that is included for a checksum then reads as it does by itself.
-	made map[slot]Generated
+	made map[slot]call
 	// keyless is failure.Keyless.
 	keyless slot
 }
@@ -37,7 +37,7 @@ type frame struct {
 }
 
 func newGenerator(j job) *generator {
-	return &generator{candidates: j.Candidates, probe: j.Probe, writeOnly: j.Values.only(WriteOnly).Secrets(), made: map[slot]Generated{}}
+	return &generator{candidates: j.Candidates, probe: j.Probe, writeOnly: j.Values.only(WriteOnly).Secrets(), made: map[slot]call{}}
 }
 
 // enter reports whether a file is rendered by itself, and not included.
@@ -95,8 +95,8 @@ func (g *generator) generate(function string, original reflect.Value, arguments 
 	}
 	earlier, isRepeated := g.made[made.Slot]
 	candidates := g.candidates[made.Slot]
-	if isRepeated {
-		candidates = []Generated{earlier}
+	if isRepeated && earlier.Arguments == made.Arguments {
+		return earlier.Value, nil
 	}
 	at := slices.IndexFunc(candidates, func(candidate Generated) bool { return candidate.fits(given) })
 	var err error
@@ -106,7 +106,7 @@ func (g *generator) generate(function string, original reflect.Value, arguments 
 		made.Value = candidates[at]
 	}
 	if err == nil && !isRepeated {
-		g.made[made.Slot] = made.Value
+		g.made[made.Slot] = made
 		g.calls = append(g.calls, made)
 	}
 	return made.Value, err
@@ -115,7 +115,7 @@ func (g *generator) generate(function string, original reflect.Value, arguments 
 func (g *generator) makeAnew(function string, original reflect.Value, arguments []reflect.Value) (Generated, error) {
 	for _, argument := range arguments {
 		for at, authority := range g.made {
-			if authority.Keyless && argument.Kind() == reflect.Struct && valueOf(argument).Text == authority.Text {
+			if authority.Value.Keyless && argument.Kind() == reflect.Struct && valueOf(argument).Text == authority.Value.Text {
 				g.keyless = at
 				return Generated{}, errors.New("the key of the certificate authority is not known")
 			}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // This file reads, from the earlier version of a text, what stood in the place of each generated value. It is pure.
@@ -35,18 +37,69 @@ func needlesOf(at slot, value Generated) []needle {
 			continue
 		}
 		add(text, asItIs)
-		add(strings.ToLower(text), asItIs)
-		add(strings.ToUpper(text), asItIs)
+		if len(text) >= minDistinct {
+			add(strings.ToLower(text), asItIs)
+			add(strings.ToUpper(text), asItIs)
+		}
 	}
 	return needles
 }
 
 func isPEM(text string) bool { return strings.HasPrefix(text, "-----BEGIN ") }
 
-// within returns the needles that a text holds, the longest first.
+// minDistinct is the length from which a value is not part of another text by chance.
+const minDistinct = 5
+
+// occurrence is a needle at an offset.
+type occurrence struct {
+	needle
+	at int
+}
+
+func (o occurrence) end() int { return o.at + len(o.text) }
+
+// occurrences returns those in a text, in order. None lies within another.
+// A short needle counts only where no letter or digit joins it to other text than a needle's.
+func occurrences(text string, needles []needle) []occurrence {
+	longestFirst := slices.SortedStableFunc(slices.Values(needles), func(a, b needle) int { return len(b.text) - len(a.text) })
+	var all []occurrence
+	var taken []bool
+	for _, each := range longestFirst {
+		for from := 0; ; {
+			offset := strings.Index(text[from:], each.text)
+			if offset < 0 {
+				break
+			}
+			if taken == nil {
+				taken = make([]bool, len(text))
+			}
+			found := occurrence{each, from + offset}
+			from = found.at + 1
+			isJoined := func(at int) bool { return at >= 0 && at < len(text) && !taken[at] && isAlphanumeric(text[at]) }
+			isChance := len(each.text) < minDistinct && (isJoined(found.at-1) || isJoined(found.end()))
+			if isChance || slices.Contains(taken[found.at:found.end()], true) {
+				continue
+			}
+			for at := found.at; at < found.end(); at++ {
+				taken[at] = true
+			}
+			all = append(all, found)
+		}
+	}
+	slices.SortFunc(all, func(a, b occurrence) int { return a.at - b.at })
+	return all
+}
+
+func isAlphanumeric(character byte) bool {
+	return unicode.IsLetter(rune(character)) || unicode.IsDigit(rune(character))
+}
+
+// within returns the needles that a text holds.
 func within(text string, needles []needle) []needle {
-	held := slices.DeleteFunc(slices.Clone(needles), func(each needle) bool { return !strings.Contains(text, each.text) })
-	slices.SortStableFunc(held, func(a, b needle) int { return len(b.text) - len(a.text) })
+	var held []needle
+	for _, each := range occurrences(text, needles) {
+		held = append(held, each.needle)
+	}
 	return held
 }
 
@@ -58,52 +111,60 @@ type sighting struct {
 
 // sightings goes by the rest of each needle's line, so other lines may differ.
 func sightings(earlier, text string, needles []needle) []sighting {
-	needles = within(text, needles)
+	all := occurrences(text, needles)
 	switch {
-	case len(needles) == 0 || earlier == "":
+	case len(all) == 0 || earlier == "":
 		return nil
-	case needles[0].text == text:
-		return []sighting{{needles[0], earlier}}
+	case all[0].text == text:
+		return []sighting{{all[0].needle, earlier}}
 	}
-	found := blockSightings(earlier, text, needles)
+	found := blockSightings(earlier, text, all)
 	earlierLines, lines := strings.Split(earlier, "\n"), strings.Split(text, "\n")
-	for at, line := range lines {
-		if held := within(line, needles); len(held) > 0 {
-			found = append(found, lineSightings(earlierLines, lines, at, held)...)
+	start := 0
+	for number, line := range lines {
+		var inLine []occurrence
+		for _, each := range all {
+			if each.at >= start && each.end() <= start+len(line) {
+				inLine = append(inLine, occurrence{each.needle, each.at - start})
+			}
 		}
+		if len(inLine) > 0 {
+			found = append(found, lineSightings(earlierLines, lines, number, inLine)...)
+		}
+		start += len(line) + 1
 	}
 	return found
 }
 
 // blockSightings pairs certificates and keys by their order.
-func blockSightings(earlier, text string, needles []needle) []sighting {
+func blockSightings(earlier, text string, all []occurrence) []sighting {
 	block := regexp.MustCompile(`(?s)-----BEGIN .*?-----END [A-Z ]+-----`)
 	earlierBlocks, blocks := block.FindAllString(earlier, -1), block.FindAllString(text, -1)
 	var found []sighting
-	for _, each := range needles {
+	for _, each := range all {
 		if at := slices.Index(blocks, each.text); at >= 0 && len(blocks) == len(earlierBlocks) {
-			found = append(found, sighting{each, earlierBlocks[at]})
+			found = append(found, sighting{each.needle, earlierBlocks[at]})
 		}
 	}
 	return found
 }
 
 // lineSightings pairs the lines that read as one line does, apart from its needles, by their order.
-func lineSightings(earlierLines, lines []string, at int, needles []needle) []sighting {
+func lineSightings(earlierLines, lines []string, number int, inLine []occurrence) []sighting {
 	// Only their lengths part two values that stand side by side.
 	for _, sameLength := range []bool{true, false} {
-		pattern, holes := patternOf(lines[at], needles, sameLength)
-		if pattern == nil {
+		pattern, err := patternOf(lines[number], inLine, sameLength)
+		if err != nil {
 			continue
 		}
 		earlier := matching(earlierLines, pattern)
-		if len(earlier) != len(matching(lines, pattern)) || len(earlier) == 0 {
+		if len(earlier) == 0 || len(earlier) != len(matching(lines, pattern)) {
 			continue
 		}
-		parts := pattern.FindStringSubmatch(earlier[len(matching(lines[:at], pattern))])
-		found := make([]sighting, len(holes))
-		for i, hole := range holes {
-			found[i] = sighting{hole, parts[i+1]}
+		parts := pattern.FindStringSubmatch(earlier[len(matching(lines[:number], pattern))])
+		found := make([]sighting, len(inLine))
+		for i, each := range inLine {
+			found[i] = sighting{each.needle, parts[i+1]}
 		}
 		return found
 	}
@@ -114,25 +175,17 @@ func matching(lines []string, pattern *regexp.Regexp) []string {
 	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !pattern.MatchString(line) })
 }
 
-// patternOf returns a line with a group in place of each needle, and those needles. It is nil for a line that is no text.
-func patternOf(line string, needles []needle, sameLength bool) (*regexp.Regexp, []needle) {
+// patternOf returns a line with a group in place of each needle. It fails for binary data, and for a length over 1,000.
+func patternOf(line string, inLine []occurrence, sameLength bool) (*regexp.Regexp, error) {
 	var pattern strings.Builder
-	var holes []needle
-	for line != "" {
-		at := slices.IndexFunc(needles, func(each needle) bool { return strings.HasPrefix(line, each.text) })
-		if at < 0 {
-			pattern.WriteString(regexp.QuoteMeta(line[:1]))
-			line = line[1:]
-			continue
-		}
+	done := 0
+	for _, each := range inLine {
 		group := "(.+?)"
 		if sameLength {
-			group = fmt.Sprintf("(.{%d})", len([]rune(needles[at].text)))
+			group = fmt.Sprintf("(.{%d})", utf8.RuneCountInString(each.text))
 		}
-		pattern.WriteString(group)
-		holes = append(holes, needles[at])
-		line = line[len(needles[at].text):]
+		pattern.WriteString(regexp.QuoteMeta(line[done:each.at]) + group)
+		done = each.end()
 	}
-	compiled, _ := regexp.Compile("^" + pattern.String() + "$") // It also refuses a length over 1,000.
-	return compiled, holes
+	return regexp.Compile("^" + pattern.String() + regexp.QuoteMeta(line[done:]) + "$")
 }

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/yaml"
 )
 
 // OverwriteError reports a key of a Secret that would get a newly generated value.
@@ -23,26 +25,54 @@ func (e *OverwriteError) Error() string {
 		e.Ref, e.Key, e.Ref.Name, object.Keys("data", e.Key).String())
 }
 
-// checkOverwrites refuses a draft in which a value that could not be recovered changes a Secret.
-func (r *renderer) checkOverwrites(ctx context.Context, d *draft) error {
+// protectSecrets refuses a draft in which a value that could not be recovered changes a Secret.
+func (r *renderer) protectSecrets(ctx context.Context, d *draft) error {
 	doubtful := r.doubtful(d)
-	if len(doubtful) == 0 {
-		return nil
-	}
-	changing, err := r.changingKeys(ctx, d, doubtful)
-	if err != nil || len(changing) == 0 {
-		return err
-	}
-	landed, err := r.probe(ctx, d, alteration{calls: doubtful})
+	changing, err := r.changingKeys(ctx, d, len(doubtful) > 0)
 	if err != nil {
 		return err
 	}
+	var ignored, atRisk []changingKey
 	for _, each := range changing {
-		if landed.paths[each.document].Cover(object.Keys("data", each.Key)) {
-			return &each.OverwriteError
+		if each.isIgnored {
+			ignored = append(ignored, each)
+		} else if len(doubtful) > 0 && !r.onlyAdds(d, doubtful, each) {
+			atRisk = append(atRisk, each)
 		}
 	}
-	return nil
+	atRisk, err = r.thatHold(ctx, d, doubtful, atRisk)
+	if len(atRisk) > 0 {
+		return &atRisk[0].OverwriteError
+	}
+	if err != nil {
+		return err
+	}
+	// An ignored field still takes a configured value that has changed, which a generated one must not count as.
+	ignored, err = r.thatHold(ctx, d, d.slots(), ignored)
+	for _, each := range ignored {
+		d.documents[each.document] = d.documents[each.document].withData(each.Key, each.present)
+	}
+	return err
+}
+
+// thatHold returns those of some keys that hold something of the results of some calls.
+func (r *renderer) thatHold(ctx context.Context, d *draft, calls map[slot]bool, keys []changingKey) ([]changingKey, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	landed, err := r.probe(ctx, d, alteration{calls: calls})
+	return slices.DeleteFunc(keys, func(each changingKey) bool {
+		return !landed.paths[d.documents[each.document].key()].Cover(object.Keys("data", each.Key))
+	}), err
+}
+
+// withData returns a Secret with another value under a key.
+func (d document) withData(key, value string) document {
+	secret := d.Decode()
+	secret.Remove("stringData", key)
+	secret.Set(encoded(value), "data", key)
+	d.Document, _ = bundle.NewDocument(yaml.Parsed{Object: secret}, bundle.Namespaces{}) // It has the identity that it had.
+	return d
 }
 
 // doubtful returns the calls whose value may not be the one that they have given before.
@@ -61,16 +91,24 @@ func (r *renderer) doubtful(d *draft) map[slot]bool {
 	return doubtful
 }
 
+// changingKey is a key of a live Secret to which a draft gives another value.
 type changingKey struct {
 	OverwriteError
-	document string
+	// document is a position in the draft.
+	document      int
+	present, next string
+	isIgnored     bool
 }
 
-// changingKeys returns the keys of the live Secrets that the draft gives another value, and that may lose something by it.
-func (r *renderer) changingKeys(ctx context.Context, d *draft, doubtful map[slot]bool) ([]changingKey, error) {
+// changingKeys looks at all Secrets with secret fields, or only at those that also have ignored ones.
+func (r *renderer) changingKeys(ctx context.Context, d *draft, all bool) ([]changingKey, error) {
 	var changing []changingKey
-	for _, each := range d.documents {
+	for i, each := range d.documents {
 		if !each.Ref().IsSecret() || d.secret.paths[each.key()] == nil {
+			continue
+		}
+		ignored := r.Ignored(each.Document)
+		if !all && len(ignored) == 0 {
 			continue
 		}
 		live, err := r.live(ctx, each.Ref())
@@ -79,10 +117,15 @@ func (r *renderer) changingKeys(ctx context.Context, d *draft, doubtful map[slot
 		}
 		data := each.Decode().Sendable().Map("data")
 		for _, key := range slices.Sorted(maps.Keys(data)) {
-			present, next := decoded(live.String("data", key)), decoded(data.String(key))
-			isSafe := present == "" || present == next || r.Ignored(each.Document).Cover(object.Keys("data", key))
-			if !isSafe && !r.onlyAdds(d, doubtful, present, next) {
-				changing = append(changing, changingKey{OverwriteError{Ref: each.Ref(), Key: key}, each.key()})
+			found := changingKey{
+				OverwriteError: OverwriteError{Ref: each.Ref(), Key: key},
+				document:       i,
+				present:        decoded(live.String("data", key)),
+				next:           decoded(data.String(key)),
+				isIgnored:      ignored.Cover(object.Keys("data", key)),
+			}
+			if found.present != "" && found.present != found.next {
+				changing = append(changing, found)
 			}
 		}
 	}
@@ -91,14 +134,15 @@ func (r *renderer) changingKeys(ctx context.Context, d *draft, doubtful map[slot
 
 // onlyAdds reports whether a file of settings gets one more generated value, and keeps those that it has.
 // Only a release that was rendered here has a record of them.
-func (r *renderer) onlyAdds(d *draft, doubtful map[slot]bool, present, next string) bool {
+func (r *renderer) onlyAdds(d *draft, doubtful map[slot]bool, key changingKey) bool {
+	holds := func(text string, value Generated) bool { return len(occurrences(text, needlesOf("", value))) > 0 }
 	for _, pinned := range r.Past.Pins {
-		if strings.Contains(present, pinned.Text) && !strings.Contains(next, pinned.Text) {
+		if holds(key.present, pinned) && !holds(key.next, pinned) {
 			return false
 		}
 	}
 	isAdded := func(each call) bool {
-		return doubtful[each.Slot] && each.Value.Text != next && len(within(next, needlesOf(each.Slot, each.Value))) > 0
+		return doubtful[each.Slot] && holds(key.next, each.Value) && !holds(key.present, each.Value) && strings.Contains(key.next, "\n")
 	}
 	return r.Past.Pins != nil && slices.ContainsFunc(d.Calls, isAdded)
 }

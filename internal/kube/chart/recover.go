@@ -231,9 +231,6 @@ func (r *renderer) recover(ctx context.Context, d *draft) (bool, error) {
 	return isNews, nil
 }
 
-// minDistinct is the length from which two calls do not give one value by chance.
-const minDistinct = 4
-
 // valueOf returns what was found for a call. A certificate is of no use without its key, if the output has that.
 func (s survey) valueOf(made call) (Generated, bool) {
 	found := made.Value

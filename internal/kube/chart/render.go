@@ -84,6 +84,15 @@ type draft struct {
 	disputed map[slot]bool
 }
 
+// slots returns those of all its calls.
+func (d *draft) slots() map[slot]bool {
+	slots := map[slot]bool{}
+	for _, each := range d.Calls {
+		slots[each.Slot] = true
+	}
+	return slots
+}
+
 // maxDrafts bounds the search for generated values. One that is found can lead to the next, as a name leads to its object.
 const maxDrafts = 5
 
@@ -144,10 +153,6 @@ func (r *renderer) draft(ctx context.Context) (*draft, error) {
 		return nil, err
 	}
 	d := &draft{output: result, byFile: map[string][]document{}}
-	generated := map[slot]bool{}
-	for _, each := range d.Calls {
-		generated[each.Slot] = true
-	}
 	for _, each := range d.Files {
 		d.byFile[each.Name], err = r.reader().read(each, false)
 		if err != nil {
@@ -155,7 +160,7 @@ func (r *renderer) draft(ctx context.Context) (*draft, error) {
 		}
 		d.documents = append(d.documents, d.byFile[each.Name]...)
 	}
-	d.secret, err = r.probe(ctx, d, alteration{settings: []Secrecy{Sensitive, WriteOnly}, lookups: true, calls: generated})
+	d.secret, err = r.probe(ctx, d, alteration{settings: []Secrecy{Sensitive, WriteOnly}, lookups: true, calls: d.slots()})
 	return d, err
 }
 
@@ -176,7 +181,7 @@ func (r *renderer) withEarlierValues(ctx context.Context, d *draft) (*draft, err
 	if err != nil || r.Regenerate {
 		return d, err
 	}
-	return d, r.checkOverwrites(ctx, d)
+	return d, r.protectSecrets(ctx, d)
 }
 
 func (r *renderer) finish(ctx context.Context, d *draft) (*Rendering, error) {
@@ -187,6 +192,10 @@ func (r *renderer) finish(ctx context.Context, d *draft) (*Rendering, error) {
 	documents, err := withoutRepeats(slices.Concat(d.documents, definitions))
 	if err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(documents, func(each document) bool { return len(each.events) == 0 }) {
+		return nil, &RenderError{Cause: "with these values it gives no object, apart from any hooks. Nothing was deleted. " +
+			"Check the values. To delete all its objects, destroy the resource"}
 	}
 	result := &Rendering{
 		Release:   r.Release,

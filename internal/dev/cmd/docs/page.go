@@ -10,7 +10,7 @@ import (
 
 // subcategories groups the pages in the registry's sidebar. A page is named without its version.
 var subcategories = map[string][]string{
-	"Manifests": {"manifest", "manifests", "resource", "resources", "wait"},
+	"Manifests": {"chart", "manifest", "manifests", "resource", "resources", "wait"},
 	"Patches":   {"manifest_patch", "annotations", "labels", "env", "node_taint", "config_map_v1_data", "secret_v1_data"},
 	"YAML and files": {
 		"documents", "join_documents", "manifest_decode", "manifest_decode_map", "manifest_decode_multi", "manifest_encode",

@@ -1,0 +1,1 @@
+terraform import kubectl_chart.web shop/web
