@@ -62,9 +62,6 @@ func (chartHandler) Apply(ctx context.Context, call lifecycle.Call, change chart
 	if err != nil {
 		return nil, err
 	}
-	if planned.last.installed != nil {
-		warnOfRecords(ctx, planned.last.installed)
-	}
 	if change.State != nil {
 		err = plan.update(ctx, call, change.State.Bundle, next, change.State.storedSpec(ctx, planned.last))
 		return &lifecycle.Result[chartModel]{Model: plan}, err

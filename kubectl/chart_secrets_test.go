@@ -37,7 +37,7 @@ func TestASensitiveValueIsMaskedWhereverItLands(t *testing.T) {
 	text := s.Converges().Has(`data.mode: "fast" -> "safe"`, "data.encoded").Planned(theChart, "planned_changes")
 	lacks(s, "the plan", text, forms)
 
-	s.Edit(theConfigMap, `{"data": {"encoded": "drifted"}}`)
+	s.EditAs("kubectl-edit", theConfigMap, `{"data": {"encoded": "drifted"}}`)
 	s.Converges().Has("data.encoded").Lacks(forms...)
 
 	// The mask of the last body holds for the plan that lifts it.
@@ -94,7 +94,7 @@ func TestAWriteOnlyValueIsInNeitherStateNorPlan(t *testing.T) {
 		t.Fatal("state lacks the object that has no write-only value")
 	}
 
-	s.Edit(theConfigMap, `{"data": {"plain": "drifted"}}`)
+	s.EditAs("kubectl-edit", theConfigMap, `{"data": {"plain": "drifted"}}`)
 	apply("first-otter", "set_wo_revision = 1")
 	s.Holds(theConfigMap, "data.plain", "first-otter")
 

@@ -80,7 +80,7 @@ func TestATakeoverMayChangeValuesAndKeepsTheLivePassword(t *testing.T) {
 		t.Run(map[bool]string{true: "by import", false: "by create"}[imports], func(t *testing.T) {
 			s := newShop(t, delicate).configure(set("set", "mode", "safe"), `regenerate = "1"`)
 			s.helm("install", "shop", "chart")
-			s.Edit(theSecret, `{"stringData": {"token": "`+inBase64("rotated-by-hand")+`"}}`)
+			s.EditAs("kubectl-edit", theSecret, `{"stringData": {"token": "`+inBase64("rotated-by-hand")+`"}}`)
 			password, settings := s.secret("password"), s.secret("settings")
 			if imports {
 				s.Import(theChart, "@ns/shop")
@@ -109,11 +109,11 @@ func TestATakeoverKeepsTheWriteOnlyValuesThatHelmHasApplied(t *testing.T) {
 	s := newShop(t, spreader).configure(set("set_wo", "word", "second-heron"), "set_wo_revision = 1")
 	s.helm("install", "shop", "chart", "--set", "word=first-otter")
 	before := s.secrets()
-	s.Edit(theConfigMap, `{"data": {"encoded": "drifted"}}`)
+	s.EditAs("kubectl-edit", theConfigMap, `{"data": {"encoded": "drifted"}}`)
 	s.Import(theChart, "@ns/shop")
 	forms := formsOf("first-otter", "second-heron")
 	lacks(s, "the imported state", s.stored(), forms)
-	s.Converges().Lacks(forms...)
+	s.Converges().Lacks(forms...).Lacks("run ")
 	lacks(s, "state", s.stored(), forms)
 	same(s.workspace, "the Secret", s.secrets(), before)
 }

@@ -29,7 +29,7 @@ func TestAChartIsInstalledUpgradedRepairedAndDestroyed(t *testing.T) {
 		`metadata.annotations["meta.helm.sh/release-name"]`, "shop", `metadata.annotations["meta.helm.sh/release-namespace"]`, "@ns")
 	s.Gone("v1 ConfigMap upgraded", "v1 ConfigMap tested")
 
-	s.Edit(theConfigMap, `{"data": {"mode": "broken"}}`)
+	s.EditAs("kubectl-edit", theConfigMap, `{"data": {"mode": "broken"}}`)
 	s.Converges().Has("repair ConfigMap @ns/x").Lacks("run ")
 	s.Holds(theConfigMap, "data.mode", "fast", "data.as", "true 1")
 
@@ -156,7 +156,7 @@ func TestWithOnlyHashesInStateAChartIsRenderedToRepairIt(t *testing.T) {
 		t.Fatal("state has the objects")
 	}
 	before := s.secrets()
-	s.Edit(theSecret, `{"stringData": {"password": "tampered"}}`)
+	s.EditAs("kubectl-edit", theSecret, `{"stringData": {"password": "tampered"}}`)
 	s.Converges()
 	same(s.workspace, "the Secret", s.secrets(), before)
 }

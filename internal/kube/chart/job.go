@@ -68,6 +68,15 @@ type output struct {
 	Calls []call
 }
 
+// candidates has another job replay these calls.
+func (o *output) candidates() map[slot][]Generated {
+	candidates := map[slot][]Generated{}
+	for _, each := range o.Calls {
+		candidates[each.Slot] = []Generated{each.Value}
+	}
+	return candidates
+}
+
 type failure struct {
 	Text string
 	// InTemplate says that a template was running.

@@ -232,10 +232,7 @@ func (r *renderer) unsettled(ctx context.Context, d *draft) ([]string, error) {
 	}
 	lacked := slices.Sorted(maps.Keys(r.facts.lacked))
 	next := r.job()
-	next.Candidates = map[slot][]Generated{}
-	for _, each := range d.Calls {
-		next.Candidates[each.Slot] = []Generated{each.Value}
-	}
+	next.Candidates = d.candidates()
 	other, err := next.inWorker(ctx, hopeful{r.facts})
 	if ctx.Err() != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package chart
 import (
 	"bytes"
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -43,7 +44,13 @@ func (i *Installed) IsHelms(ctx context.Context, eng *engine.Engine) (bool, erro
 // RevisionFor returns Helm's own revision for the chart and the values that it has installed, so that they render as they did.
 func (i *Installed) RevisionFor(version string, values Values) int {
 	merged, _ := values.merged() // The render reports that.
-	sameValues := len(merged)+len(i.values) == 0 || bytes.Equal(object.JSON(merged), object.JSON(i.values))
+	// The write-only values that Helm has applied stay, whatever is given.
+	applied := object.Object{}
+	maps.Copy(applied, object.Object(i.values).Copy())
+	for _, setting := range values.only(WriteOnly).Settings {
+		_ = setting.into(applied) // What cannot be set differs.
+	}
+	sameValues := bytes.Equal(object.JSON(merged), object.JSON(applied))
 	if i.deployed && version == i.Version && sameValues {
 		return i.Release.Revision
 	}

@@ -1,0 +1,44 @@
+package chart
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+)
+
+func TestAValueIsReadFromItsPlaceInAnEarlierText(t *testing.T) {
+	pem := func(content string) string { return "-----BEGIN KEY-----\n" + content + "\n-----END KEY-----\n" }
+	cases := map[string]struct {
+		values        []string
+		text, earlier string
+		// wanted has what is read for each sighting, in order.
+		wanted []string
+	}{
+		"the whole text":          {[]string{"NEWvalue"}, "NEWvalue", "two\nlines", []string{"two\nlines"}},
+		"beside an edited line":   {[]string{"NEWvalue"}, "a=2\npw=NEWvalue;", "a=1\nb=1\npw=old;", []string{"old"}},
+		"in an edited line":       {[]string{"NEWvalue"}, "db://NEWvalue@new", "db://old@old", nil},
+		"encoded":                 {[]string{"NEWvalue"}, "pw=" + encoded("NEWvalue"), "pw=" + encoded("old"), []string{"old"}},
+		"in lower case":           {[]string{"NEWvalue"}, "x-newvalue", "x-oldvalue", []string{"oldvalue"}},
+		"side by side":            {[]string{"N", "EWvalue"}, "NEWvalue", "oldvalue", []string{"o", "ldvalue"}},
+		"in lines that are alike": {[]string{"first-new", "second-new"}, "pw: first-new\npw: second-new", "pw: a\npw: b", []string{"a", "b"}},
+		"in fewer such lines":     {[]string{"first-new", "second-new"}, "pw: first-new\npw: second-new", "pw: a", nil},
+		"short, within a word":    {[]string{"a"}, "mode = fast", "mode = fest", nil},
+		"short, as a word":        {[]string{"7"}, "7 17 * * *", "42 17 * * *", []string{"42"}},
+		"with signs of a pattern": {[]string{"NEW.*value"}, "(a+) NEW.*value [", "(a+) old [", []string{"old"}},
+		"two blocks":              {[]string{pem("A"), pem("B")}, pem("A") + pem("B"), pem("a") + pem("b"), []string{pem("a"), pem("b")}},
+		"an empty earlier text":   {[]string{"NEWvalue"}, "NEWvalue", "", nil},
+	}
+	for name, each := range cases {
+		var needles []needle
+		for i, value := range each.values {
+			needles = append(needles, needlesOf(slot(fmt.Sprint(i)), Generated{Text: value})...)
+		}
+		var found []string
+		for _, sighted := range sightings(each.earlier, each.text, needles) {
+			found = append(found, sighted.read(sighted.earlier))
+		}
+		if !slices.Equal(found, each.wanted) {
+			t.Errorf("%s: read %q, not %q", name, found, each.wanted)
+		}
+	}
+}
