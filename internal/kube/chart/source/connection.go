@@ -51,9 +51,10 @@ func (r *registry) get(ctx context.Context, what request) (reply, error) {
 	switch {
 	case hasStatus(err, http.StatusNotFound):
 		return reply{}, fmt.Errorf("%w. Check the chart's name and version, and that the login may see it", err)
-	case isDenied(err) && r.storeFailure != nil:
-		return reply{}, deniedError(fmt.Errorf("%w (%w)", err, r.storeFailure), "oci://"+r.ref.host, r.hadLogin)
 	case isDenied(err):
+		if r.storeFailure != nil {
+			err = fmt.Errorf("%w (%w)", err, r.storeFailure)
+		}
 		return reply{}, deniedError(err, "oci://"+r.ref.host, r.hadLogin)
 	}
 	return answer, err

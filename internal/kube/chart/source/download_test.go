@@ -159,6 +159,25 @@ func TestAStoppedResourceDoesNotStopTheOthers(t *testing.T) {
 	}
 }
 
+func TestAKnownChartStaysWhenItsTagMoves(t *testing.T) {
+	chartserver.Isolate(t)
+	server := chartserver.NewRegistry(t)
+	server.PublishFiles(chartFiles("shop", ""), "1.0.0")
+	server.PublishFiles(chartFiles("shop", ""), "2.0.0")
+	var latest atomic.Value
+	_, spec, client := inFrontOf(t, server, func(_ http.ResponseWriter, r *http.Request) bool {
+		r.URL.Path = strings.Replace(r.URL.Path, "latest", latest.Load().(string), 1)
+		return false
+	})
+	spec.Chart = "shop:latest"
+	latest.Store("1.0.0")
+	known := knownOf(open(t, client, spec, Known{}))
+	latest.Store("2.0.0")
+	emptyCache(t)
+	equal(t, "known", knownOf(open(t, client, spec, known)), known)
+	equal(t, "collected", open(t, client, spec, Known{Version: "1.0.0", Digest: digestOf(nil)}).Version, "2.0.0")
+}
+
 func TestWhatElseARegistryMayAnswer(t *testing.T) {
 	chartserver.Isolate(t)
 	server := chartserver.NewRegistry(t)

@@ -20,7 +20,8 @@ func excerptOf(index []byte, chart string) (excerpt []byte, charts []string) {
 		l := lineOf(text, 0)
 		switch {
 		case len(l.text) == 0 || l.text[0] == '#':
-		case l.column == 0:
+		// Some writers put the quote that ends a text at the margin, so only a key there counts.
+		case l.column == 0 && bytes.ContainsRune(l.text, ':'):
 			inEntries = string(l.text) == "entries:"
 		case !inEntries:
 		case nameColumn == 0 || (l.column == nameColumn && !l.isItem()):

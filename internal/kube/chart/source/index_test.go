@@ -24,10 +24,11 @@ func TestEveryLayoutOfAnIndexGivesTheSameReleases(t *testing.T) {
 		"CRLF and comments": {"\uFEFFentries:\r\n# a\r\n  shop:\r\n\r\n  -\r\n    version: 1.10 # b\r\n    urls: [a.tgz]\r\n    digest: abc\r\n", true},
 		"look-alikes": {"entries:\n  db:\n  - description: |\n      shop:\n      - version: 9\n  shop:\n  - annotations:\n      version: 9\n    dependencies:\n    - name: db\n      version: 9\n" +
 			"    description: 'a\n      version: 9'\n    version: 1.10\n    urls:\n    - a.tgz\n    digest: abc\n", true},
-		"items in flow style": {"entries:\n  shop:\n  - {name: shop, version: 1.10, urls: [a.tgz], digest: abc}\n", true},
-		"aliases":             {"entries:\n  db:\n  - &a {digest: abc, urls: [a.tgz]}\n  shop:\n  - <<: *a\n    version: 1.10\n", false},
-		"flow style":          {"{entries: {shop: [{version: 1.10, urls: [a.tgz], digest: abc}]}}", false},
-		"JSON":                {`{"apiVersion": "v1", "entries": {"db": [{}], "shop": [{"version": "1.10", "urls": ["a.tgz"], "digest": "abc"}]}}`, false},
+		"a quote at the margin": {"entries:\n  db:\n  - description: 'a\n\n'\n  shop:\n  - description: 'a\n\n'\n    version: 1.10\n    urls: [a.tgz]\n    digest: abc\n", true},
+		"items in flow style":   {"entries:\n  shop:\n  - {name: shop, version: 1.10, urls: [a.tgz], digest: abc}\n", true},
+		"aliases":               {"entries:\n  db:\n  - &a {digest: abc, urls: [a.tgz]}\n  shop:\n  - <<: *a\n    version: 1.10\n", false},
+		"flow style":            {"{entries: {shop: [{version: 1.10, urls: [a.tgz], digest: abc}]}}", false},
+		"JSON":                  {`{"apiVersion": "v1", "entries": {"db": [{}], "shop": [{"version": "1.10", "urls": ["a.tgz"], "digest": "abc"}]}}`, false},
 	} {
 		releases, err := releasesIn([]byte(each.index), "shop")
 		equal(t, name, fmt.Sprint(releases, err), want+" <nil>")

@@ -72,7 +72,7 @@ func (c Client) fetch(ctx context.Context, spec Spec, known Known) ([]byte, erro
 	if archive, ok := cachedArchive(known.Digest); ok {
 		return archive, nil
 	}
-	want := wanted{version: spec.Version, devel: spec.Devel, known: known.Version}
+	want := wanted{version: spec.Version, devel: spec.Devel, known: known}
 	switch {
 	case isOCI(spec.Chart):
 		return c.fromRegistry(ctx, spec.Chart, want)

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
 	oras "oras.land/oras-go/v2/registry"
 )
 
@@ -39,8 +40,21 @@ func (r reference) url(scheme string) *url.URL {
 	return &url.URL{Scheme: scheme, Host: r.host, Path: "/" + r.name}
 }
 
+// hasMovingTag reports whether the reference names one version today, and may name another tomorrow.
+func (r reference) hasMovingTag() bool {
+	_, isVersion := versionOf(r.tag)
+	return r.tag != "" && r.digest == "" && !isVersion
+}
+
 // tagOf returns the tag of a version. A tag cannot hold a "+": https://github.com/helm/helm/issues/10166
 func tagOf(version string) string { return strings.ReplaceAll(version, "+", "_") }
+
+// versionOf returns the version that a tag stands for. A tag such as "latest", "1.2" or "20240101" stands for none.
+func versionOf(tag string) (string, bool) {
+	version := strings.ReplaceAll(tag, "_", "+")
+	_, err := semver.StrictNewVersion(strings.TrimPrefix(version, "v"))
+	return version, err == nil
+}
 
 func isTag(text string) bool {
 	return oras.Reference{Reference: text}.ValidateReferenceAsTag() == nil

@@ -25,6 +25,12 @@ func (c Client) fromRegistry(ctx context.Context, address string, want wanted) (
 	}
 	r := c.connect(ref)
 	defer r.close()
+	if digest := asDigest(want.known.Digest); digest != "" && ref.hasMovingTag() {
+		// The tag may name another version by now, and only the digest leads back to the known one.
+		if archive, err := r.archive(ctx, digest); !hasStatus(err, http.StatusNotFound) {
+			return archive, err
+		}
+	}
 	found, err := r.find(ctx, want)
 	if err != nil {
 		return nil, err
@@ -33,7 +39,11 @@ func (c Client) fromRegistry(ctx context.Context, address string, want wanted) (
 	if digest == "" {
 		return nil, errors.New("what the registry has there is not a Helm chart. Check that the name is not that of an image")
 	}
-	return c.Downloads.once(ctx, r.keyOf("blobs/"+digest), func() ([]byte, error) {
+	return r.archive(ctx, digest)
+}
+
+func (r *registry) archive(ctx context.Context, digest string) ([]byte, error) {
+	return r.client.Downloads.once(ctx, r.keyOf("blobs/"+digest), func() ([]byte, error) {
 		return throughCache(ctx, digest, func() ([]byte, error) {
 			answer, err := r.get(ctx, archiveRequest(&url.URL{Path: "blobs/" + digest}))
 			return answer.data, err
@@ -47,7 +57,7 @@ func (r *registry) find(ctx context.Context, want wanted) (manifest, error) {
 		return r.findByDigest(ctx, cmp.Or(r.ref.tag, tagOf(want.version)))
 	}
 	// An exact version needs no list of tags, which not every login may read.
-	exact := cmp.Or(want.known, want.version)
+	exact := cmp.Or(want.known.Version, want.version)
 	if _, err := semver.NewVersion(exact); err == nil || r.ref.tag != "" {
 		found, err := r.manifest(ctx, cmp.Or(r.ref.tag, tagOf(exact)))
 		if !hasStatus(err, http.StatusNotFound) {
@@ -162,9 +172,7 @@ func (r *registry) versions(ctx context.Context) ([]string, error) {
 	})
 	var versions []string
 	for tag := range strings.SplitSeq(string(listed), "\n") {
-		version := strings.ReplaceAll(tag, "_", "+")
-		// A tag such as "1.2" or "20240101" is no version of a chart.
-		if _, err := semver.StrictNewVersion(strings.TrimPrefix(version, "v")); err == nil {
+		if version, ok := versionOf(tag); ok {
 			versions = append(versions, version)
 		}
 	}

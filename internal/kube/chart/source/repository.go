@@ -126,7 +126,7 @@ func (r *repository) find(ctx context.Context, chart string, want wanted) ([]byt
 	}
 	if isOCI(chosen.URLs[0]) {
 		// The registry's manifest has the digest to check.
-		return r.client.fromRegistry(ctx, chosen.URLs[0], wanted{known: chosen.Version})
+		return r.client.fromRegistry(ctx, chosen.URLs[0], wanted{known: Known{Version: chosen.Version}})
 	}
 	location, err := resolve(r.url, chosen.URLs[0])
 	if err != nil {

@@ -63,7 +63,7 @@ func checkRedirect(next *http.Request, via []*http.Request) error {
 	if next.Method != http.MethodGet {
 		return redirectError{"a login to " + next.URL.Host}
 	}
-	if next.URL.Scheme != "https" && next.URL.Scheme != "http" {
+	if !isHTTP(next.URL) {
 		return redirectError{fmt.Sprintf("to a URL of the kind %q", next.URL.Scheme)}
 	}
 	return nil

@@ -15,13 +15,13 @@ type wanted struct {
 	version string
 	// devel counts only without a version, as in Helm.
 	devel bool
-	// known, if set, is the only version that will do.
-	known string
+	// known, if it has a version, names the only one that will do.
+	known Known
 }
 
 // pick chooses among the versions that exist: the one that is written the same, else the newest that is allowed.
 func (w wanted) pick(versions []string) (string, error) {
-	if w.known != "" {
+	if w.known.Version != "" {
 		return w.pickKnown(versions)
 	}
 	if w.version != "" && slices.Contains(versions, w.version) {
@@ -48,13 +48,13 @@ func (w wanted) pick(versions []string) (string, error) {
 
 func (w wanted) pickKnown(versions []string) (string, error) {
 	// An index or a tag need not agree with Chart.yaml on the "v".
-	bare := strings.TrimPrefix(w.known, "v")
-	for _, spelling := range []string{w.known, bare, "v" + bare} {
+	bare := strings.TrimPrefix(w.known.Version, "v")
+	for _, spelling := range []string{w.known.Version, bare, "v" + bare} {
 		if slices.Contains(versions, spelling) {
 			return spelling, nil
 		}
 	}
-	return "", fmt.Errorf("version %s, which it has used so far, is no longer there. Set version to one that exists: %s", w.known, someVersions(newestFirst(versions)))
+	return "", fmt.Errorf("version %s, which it has used so far, is no longer there. Set version to one that exists: %s", w.known.Version, someVersions(newestFirst(versions)))
 }
 
 func (w wanted) constraint() (*semver.Constraints, error) {
