@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	helm "helm.sh/helm/v4/pkg/chart/v2"
-
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 )
 
@@ -59,7 +57,7 @@ func throughCache(ctx context.Context, digest string, download func() ([]byte, e
 // choiceNote is the path of an entry that says which archive was taken for one dependency of one chart.
 type choiceNote string
 
-func dependencyNote(chartDigest string, dependency *helm.Dependency) choiceNote {
+func dependencyNote(chartDigest string, dependency *chartDependency) choiceNote {
 	key := fmt.Appendf(nil, "%q %q %q %q", chartDigest, dependency.Repository, dependency.Name, dependency.Version)
 	return choiceNote(cachePath(digestOf(key), ".dependency"))
 }

@@ -7,13 +7,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	helm "helm.sh/helm/v4/pkg/chart/v2"
 )
 
 // lackingDependencies checks the subcharts against the limits, and returns the dependencies that are not among them.
 // Like Helm, it goes by names alone, and does not ask what the subcharts lack.
-func lackingDependencies(files []File, metadata *helm.Metadata, room *budget) ([]*helm.Dependency, error) {
+func lackingDependencies(files []File, metadata *chartMetadata, room *budget) ([]*chartDependency, error) {
 	present := map[string]bool{}
 	for _, subchart := range subchartsOf(files) {
 		found, err := subchart.metadata(room)
@@ -22,11 +20,11 @@ func lackingDependencies(files []File, metadata *helm.Metadata, room *budget) ([
 		}
 		present[found.Name] = true
 	}
-	isPresent := func(dependency *helm.Dependency) bool { return present[dependency.Name] }
+	isPresent := func(dependency *chartDependency) bool { return present[dependency.Name] }
 	return slices.DeleteFunc(slices.Clone(metadata.Dependencies), isPresent), nil
 }
 
-func lackingError(lacking []*helm.Dependency) error {
+func lackingError(lacking []*chartDependency) error {
 	var names []string
 	for _, dependency := range lacking {
 		names = append(names, dependency.Name)
@@ -34,7 +32,7 @@ func lackingError(lacking []*helm.Dependency) error {
 	return fmt.Errorf("it depends on %s, which its charts/ folder lacks. Run helm dependency build, or set dependency_update = true", someOf(names))
 }
 
-func isLocal(dependency *helm.Dependency) bool {
+func isLocal(dependency *chartDependency) bool {
 	return strings.HasPrefix(dependency.Repository, "file://")
 }
 
@@ -71,7 +69,7 @@ func withLocalDependencies(folder string, files []File, room *budget) ([]File, e
 	return files, nil
 }
 
-func readLocalDependency(parent string, dependency *helm.Dependency, room *budget) ([]File, *helm.Metadata, error) {
+func readLocalDependency(parent string, dependency *chartDependency, room *budget) ([]File, *chartMetadata, error) {
 	folder := filepath.FromSlash(strings.TrimPrefix(dependency.Repository, "file://"))
 	if !filepath.IsAbs(folder) {
 		folder = filepath.Join(parent, folder)
@@ -91,7 +89,7 @@ func readLocalDependency(parent string, dependency *helm.Dependency, room *budge
 }
 
 // addRemoteDependencies downloads dependencies into a chart's files.
-func (c Client) addRemoteDependencies(ctx context.Context, chart *Chart, lacking []*helm.Dependency, known Known, room *budget) error {
+func (c Client) addRemoteDependencies(ctx context.Context, chart *Chart, lacking []*chartDependency, known Known, room *budget) error {
 	lock, err := lockOf(chart.Files)
 	if err != nil {
 		return err
@@ -117,7 +115,7 @@ func (c Client) addRemoteDependencies(ctx context.Context, chart *Chart, lacking
 	return nil
 }
 
-func (c Client) fetchDependency(ctx context.Context, dependency *helm.Dependency, choice Known, room *budget) ([]byte, *helm.Metadata, error) {
+func (c Client) fetchDependency(ctx context.Context, dependency *chartDependency, choice Known, room *budget) ([]byte, *chartMetadata, error) {
 	if dependency.Repository == "" {
 		return nil, nil, errors.New("it is not in charts/, and has no repository. Put it there, or name its repository in Chart.yaml")
 	}
@@ -146,7 +144,7 @@ func withoutAliasMark(repository string) string {
 }
 
 // lockedVersion returns the version that the lock has for a dependency, or "" if none fits it any more.
-func lockedVersion(lock *helm.Lock, dependency *helm.Dependency) string {
+func lockedVersion(lock *chartLock, dependency *chartDependency) string {
 	var fitting []string
 	for _, locked := range lock.Dependencies {
 		if locked == nil || locked.Name != dependency.Name {
@@ -163,15 +161,15 @@ func lockedVersion(lock *helm.Lock, dependency *helm.Dependency) string {
 }
 
 // placeOf returns the name that Helm gives a fetched dependency, without its extension.
-func placeOf(dependency *helm.Metadata) string {
+func placeOf(dependency *chartMetadata) string {
 	return "charts/" + dependency.Name + "-" + dependency.Version
 }
 
-func mismatch(dependency *helm.Dependency, found *helm.Metadata) error {
+func mismatch(dependency *chartDependency, found *chartMetadata) error {
 	return fmt.Errorf("the chart there is %s %s, not %s %s. Correct the dependency in Chart.yaml", found.Name, found.Version, dependency.Name, dependency.Version)
 }
 
-func dependencyError(dependency *helm.Dependency, err error) error {
+func dependencyError(dependency *chartDependency, err error) error {
 	if dependency.Repository == "" {
 		return fmt.Errorf("dependency %q: %w", dependency.Name, err)
 	}

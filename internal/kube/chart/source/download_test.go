@@ -16,8 +16,8 @@ import (
 )
 
 // inFrontOf puts a proxy before a real server. fault returns false to let a request through.
-// It returns the proxy, the chart shop behind it, and a client with the login.
-func inFrontOf(t *testing.T, server *chartserver.Server, fault func(http.ResponseWriter, *http.Request) bool) (*faulty, Spec, Client) {
+// It returns the chart shop behind it, and a client with the login.
+func inFrontOf(t *testing.T, server *chartserver.Server, fault func(http.ResponseWriter, *http.Request) bool) (Spec, Client) {
 	behind, err := url.Parse(server.URL)
 	check(t, err)
 	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: behind.Host})
@@ -27,7 +27,7 @@ func inFrontOf(t *testing.T, server *chartserver.Server, fault func(http.Respons
 		}
 	})
 	address := behind.Scheme + "://" + proxy.Listener.Addr().String() + behind.Path
-	return proxy, Spec{Chart: "shop", Repository: address}, Client{Logins: []Login{{address, server.Username, server.Password}}}
+	return Spec{Chart: "shop", Repository: address}, Client{Logins: []Login{{address, server.Username, server.Password}}}
 }
 
 func isArchive(r *http.Request) bool {
@@ -51,7 +51,7 @@ func TestFaultsOfADownload(t *testing.T) {
 		for name, fault := range map[string]http.HandlerFunc{"503": status(503), "429": status(429), "broken off": brokenOff, "stalled": stalled} {
 			emptyCache(t)
 			var failed atomic.Bool
-			_, spec, client := inFrontOf(t, server, func(w http.ResponseWriter, r *http.Request) bool {
+			spec, client := inFrontOf(t, server, func(w http.ResponseWriter, r *http.Request) bool {
 				fails := isArchive(r) && !failed.Swap(true)
 				if fails {
 					fault(w, r)
@@ -77,7 +77,7 @@ func TestFaultsOfADownload(t *testing.T) {
 		} {
 			emptyCache(t)
 			var attempts atomic.Int32
-			_, spec, client := inFrontOf(t, server, func(w http.ResponseWriter, r *http.Request) bool {
+			spec, client := inFrontOf(t, server, func(w http.ResponseWriter, r *http.Request) bool {
 				if isArchive(r) {
 					attempts.Add(1)
 					fault(w, r)
@@ -165,7 +165,7 @@ func TestAKnownChartStaysWhenItsTagMoves(t *testing.T) {
 	server.PublishFiles(chartFiles("shop", ""), "1.0.0")
 	server.PublishFiles(chartFiles("shop", ""), "2.0.0")
 	var latest atomic.Value
-	_, spec, client := inFrontOf(t, server, func(_ http.ResponseWriter, r *http.Request) bool {
+	spec, client := inFrontOf(t, server, func(_ http.ResponseWriter, r *http.Request) bool {
 		r.URL.Path = strings.Replace(r.URL.Path, "latest", latest.Load().(string), 1)
 		return false
 	})
@@ -184,7 +184,7 @@ func TestWhatElseARegistryMayAnswer(t *testing.T) {
 	server.PublishFiles(chartFiles("shop", ""), "1.0.0")
 	var chartManifest atomic.Value
 	image := `{"layers": [{"mediaType": "application/vnd.oci.image.layer.v1.tar+gzip"}]}`
-	_, spec, client := inFrontOf(t, server, func(w http.ResponseWriter, r *http.Request) bool {
+	spec, client := inFrontOf(t, server, func(w http.ResponseWriter, r *http.Request) bool {
 		switch strings.TrimPrefix(r.URL.RequestURI(), "/v2/charts/shop/") {
 		case "tags/list":
 			w.Header().Set("Link", `</v2/charts/shop/tags/list?last=latest>; rel="next"`)

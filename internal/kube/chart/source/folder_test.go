@@ -107,7 +107,9 @@ func TestABadFolderIsRefused(t *testing.T) {
 	for cause, spoil := range map[string]func(folder string){
 		"holds the chart's Chart.yaml": func(folder string) { check(t, os.Remove(folder+"/Chart.yaml")) },
 		"Chart.yaml is not valid":      func(folder string) { write(t, folder+"/Chart.yaml", "name: [") },
-		"version is required":          func(folder string) { write(t, folder+"/Chart.yaml", "name: shop") },
+		"is no name":                   func(folder string) { write(t, folder+"/Chart.yaml", "{name: ../shop, version: 1.0.0}") },
+		"dependencies is empty":        func(folder string) { write(t, folder+"/requirements.yaml", "dependencies: [null]") },
+		"is no version":                func(folder string) { write(t, folder+"/Chart.yaml", "name: shop") },
 		"limit of 1 MiB":               func(folder string) { write(t, folder+"/Chart.yaml", strings.Repeat("#\n", maxMetadata)) },
 		".helmignore is not valid":     func(folder string) { write(t, folder+"/.helmignore", "**") },
 		"loop of symbolic links":       func(folder string) { check(t, os.Symlink(".", folder+"/again")) },

@@ -86,7 +86,7 @@ func TestALoginDoesNotFollowARedirect(t *testing.T) {
 			}
 			_, _ = w.Write(archive)
 		})
-		_, spec, client := inFrontOf(t, server, func(w http.ResponseWriter, r *http.Request) bool {
+		spec, client := inFrontOf(t, server, func(w http.ResponseWriter, r *http.Request) bool {
 			if isArchive(r) {
 				http.Redirect(w, r, storage.URL+"/first?signature=1", http.StatusTemporaryRedirect)
 			}
@@ -104,7 +104,7 @@ func TestAnotherHostOfTheIndexGetsOnlyWhatIsMeantForIt(t *testing.T) {
 	chartserver.Isolate(t)
 	last := serve(t, answer(pack(t, chartYAML("shop"))))
 	other := serve(t, func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, last.URL, http.StatusFound) })
-	index := serve(t, answer(indexOf(other.URL+"/shop.tgz", "")))
+	index := serve(t, answer(indexOf(other.URL+"/shop.tgz")))
 	const entry = "repositories: [{name: named, url: %q, username: helm, password: x, pass_credentials_all: %t}]"
 	for name, each := range map[string]struct {
 		passAll bool
@@ -168,7 +168,7 @@ func TestHelmsTLSSettingsAreUsed(t *testing.T) {
 		case isArchive(r):
 			answer(archive)(w, r)
 		default:
-			answer(indexOf("shop.tgz", ""))(w, r)
+			answer(indexOf("shop.tgz"))(w, r)
 		}
 	}))
 	server.TLS = &tls.Config{ClientAuth: tls.RequestClientCert}
@@ -214,7 +214,7 @@ func TestNoErrorOrLogShowsASecret(t *testing.T) {
 			w.Header().Set("Location", "http://user:telltale@"+r.Host+"/%zz?signature=telltale")
 			w.WriteHeader(http.StatusFound)
 		default:
-			answer(indexOf("http://user:telltale@"+r.Host+"/denied?signature=telltale", ""))(w, r)
+			answer(indexOf("http://user:telltale@"+r.Host+"/denied?signature=telltale"))(w, r)
 		}
 	})
 	host := server.Listener.Addr().String()

@@ -164,6 +164,6 @@ func answer[T string | []byte](body T) http.HandlerFunc {
 }
 
 // indexOf returns an index that has shop 1.0.0 at a URL.
-func indexOf(url, digest string) string {
-	return fmt.Sprintf("apiVersion: v1\nentries:\n  shop:\n  - version: 1.0.0\n    digest: %q\n    urls:\n    - %s\n", digest, url)
+func indexOf(url string) string {
+	return fmt.Sprintf("apiVersion: v1\nentries:\n  shop:\n  - version: 1.0.0\n    urls:\n    - %s\n", url)
 }

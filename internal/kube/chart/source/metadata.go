@@ -1,19 +1,51 @@
 package source
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
-	helm "helm.sh/helm/v4/pkg/chart/v2"
+	"github.com/Masterminds/semver/v3"
 	"sigs.k8s.io/yaml"
 )
 
+// chartMetadata is what is needed of a Chart.yaml. Helm's own type would link every API group into all that import the settings.
+type chartMetadata struct {
+	Name         string             `json:"name"`
+	Version      string             `json:"version"`
+	AppVersion   string             `json:"appVersion"`
+	Dependencies []*chartDependency `json:"dependencies"`
+}
+
+type chartDependency struct {
+	Name       string `json:"name"`
+	Version    string `json:"version"`
+	Repository string `json:"repository"`
+}
+
+type chartLock struct {
+	Dependencies []*chartDependency `json:"dependencies"`
+}
+
+// check covers only what this package relies on. Helm's loader checks the rest.
+func (m *chartMetadata) check() error {
+	if m.Name == "" || strings.ContainsAny(m.Name, `/\`) {
+		return fmt.Errorf("%q is no name for a chart", m.Name)
+	}
+	if _, err := semver.NewVersion(m.Version); err != nil {
+		return fmt.Errorf("%q is no version such as 1.2.3", m.Version)
+	}
+	if slices.Contains(m.Dependencies, nil) {
+		return errors.New("one of its dependencies is empty")
+	}
+	return nil
+}
+
 // metadataOf reads Chart.yaml, and the requirements.yaml in which older charts name their dependencies.
-func metadataOf(files []File) (*helm.Metadata, error) {
-	metadata := new(helm.Metadata)
+func metadataOf(files []File) (*chartMetadata, error) {
+	metadata := new(chartMetadata)
 	found, err := decodeFile(files, "Chart.yaml", metadata)
 	if err != nil {
 		return nil, err
@@ -24,17 +56,15 @@ func metadataOf(files []File) (*helm.Metadata, error) {
 	if _, err := decodeFile(files, "requirements.yaml", metadata); err != nil {
 		return nil, err
 	}
-	// Helm 2 did not ask for it.
-	metadata.APIVersion = cmp.Or(metadata.APIVersion, helm.APIVersionV1)
-	if err := metadata.Validate(); err != nil {
+	if err := metadata.check(); err != nil {
 		return nil, fmt.Errorf("its Chart.yaml is not valid: %w. Correct that file", err)
 	}
 	return metadata, nil
 }
 
 // lockOf reads the versions that helm dependency update has chosen. They are none if the chart has no such file.
-func lockOf(files []File) (*helm.Lock, error) {
-	lock := new(helm.Lock)
+func lockOf(files []File) (*chartLock, error) {
+	lock := new(chartLock)
 	for _, name := range []string{"Chart.lock", "requirements.lock"} {
 		if _, err := decodeFile(files, name, lock); err != nil {
 			return nil, err
@@ -113,7 +143,7 @@ func (s *subchart) inspect(room *budget, depth int) ([]File, error) {
 }
 
 // metadata checks a subchart against the limits, and returns what its Chart.yaml says.
-func (s *subchart) metadata(room *budget) (*helm.Metadata, error) {
+func (s *subchart) metadata(room *budget) (*chartMetadata, error) {
 	files, err := s.inspect(room, 1)
 	if err != nil {
 		return nil, err

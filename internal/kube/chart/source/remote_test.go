@@ -165,7 +165,7 @@ func TestTheFormsOfAnOCIReference(t *testing.T) {
 	}
 
 	// Bitnami's index names its charts so.
-	index := serve(t, answer(indexOf(shop+":2.0.0", "")))
+	index := serve(t, answer(indexOf(shop+":2.0.0")))
 	equal(t, "through an index", open(t, client, Spec{Chart: "shop", Repository: index.URL}, Known{}).Version, "2.0.0")
 }
 
