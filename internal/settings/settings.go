@@ -95,8 +95,10 @@ type run struct {
 	engines                         [Kubectl + 1]func() (*engine.Engine, error)
 	connections                     sync.Map
 	// ledgers holds one for each server, whichever credentials a family uses for it.
-	ledgers   sync.Map
-	planned   overlap.Registry
+	ledgers sync.Map
+	planned overlap.Registry
+	// kept is what resources leave for their later calls.
+	kept      sync.Map
 	downloads source.Downloads
 }
 

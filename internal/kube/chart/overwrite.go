@@ -1,0 +1,148 @@
+package chart
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/yaml"
+)
+
+// OverwriteError reports a key of a Secret that would get a newly generated value.
+type OverwriteError struct {
+	Ref object.Ref
+	Key string
+}
+
+func (e *OverwriteError) Error() string {
+	return fmt.Sprintf("%s: the chart generates the key %s, and its present value cannot be carried over, so it would be overwritten. "+
+		"Nothing was changed. Give the chart that value, as in set_sensitive, or keep it as it is with\n\n"+
+		"  rule {\n    kind          = \"Secret\"\n    name          = %q\n    ignore_fields = [%q]\n  }",
+		e.Ref, e.Key, e.Ref.Name, object.Keys("data", e.Key).String())
+}
+
+// protectSecrets refuses a draft in which a value that could not be recovered changes a Secret.
+func (r *renderer) protectSecrets(ctx context.Context, d *draft) error {
+	doubtful := r.doubtful(d)
+	changing, err := r.changingKeys(ctx, d, len(doubtful) > 0)
+	if err != nil {
+		return err
+	}
+	var ignored, atRisk []changingKey
+	for _, each := range changing {
+		if each.isIgnored {
+			ignored = append(ignored, each)
+		} else if len(doubtful) > 0 && !r.onlyAdds(d, doubtful, each) {
+			atRisk = append(atRisk, each)
+		}
+	}
+	atRisk, err = r.thatHold(ctx, d, doubtful, atRisk)
+	if len(atRisk) > 0 {
+		return &atRisk[0].OverwriteError
+	}
+	if err != nil {
+		return err
+	}
+	// An ignored field still takes a configured value that has changed, which a generated one must not count as.
+	ignored, err = r.thatHold(ctx, d, d.slots(), ignored)
+	for _, each := range ignored {
+		d.documents[each.document] = d.documents[each.document].withData(each.Key, each.present)
+	}
+	return err
+}
+
+// thatHold returns those of some keys that hold something of the results of some calls.
+func (r *renderer) thatHold(ctx context.Context, d *draft, calls map[slot]bool, keys []changingKey) ([]changingKey, error) {
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	landed, err := r.probe(ctx, d, alteration{calls: calls})
+	return slices.DeleteFunc(keys, func(each changingKey) bool {
+		return !landed.paths[d.documents[each.document].key()].Cover(object.Keys("data", each.Key))
+	}), err
+}
+
+// withData returns a Secret with another value under a key.
+func (d document) withData(key, value string) document {
+	secret := d.Decode()
+	secret.Remove("stringData", key)
+	secret.Set(encoded(value), "data", key)
+	d.Document, _ = bundle.NewDocument(yaml.Parsed{Object: secret}, bundle.Namespaces{}) // It has the identity that it had.
+	return d
+}
+
+// doubtful returns the calls whose value may not be the one that they have given before.
+// A value that was known and no longer fits is not among them: its arguments have changed.
+func (r *renderer) doubtful(d *draft) map[slot]bool {
+	before, now := r.Past.Pins.counts(), pinsOf(d.Calls).counts()
+	doubtful := map[slot]bool{}
+	for _, each := range d.Calls {
+		// Where a template has gained or lost a call, the others may have moved to each other's slots.
+		isPinned := before[each.Slot.group()] == now[each.Slot.group()]
+		isSighted := len(r.sighted[each.Slot]) > 0
+		if !isPinned && !isSighted || d.disputed[each.Slot] && each.Value.isDrawn() {
+			doubtful[each.Slot] = true
+		}
+	}
+	return doubtful
+}
+
+// changingKey is a key of a live Secret to which a draft gives another value.
+type changingKey struct {
+	OverwriteError
+	// document is a position in the draft.
+	document      int
+	present, next string
+	isIgnored     bool
+}
+
+// changingKeys looks at all Secrets with secret fields, or only at those that also have ignored ones.
+func (r *renderer) changingKeys(ctx context.Context, d *draft, all bool) ([]changingKey, error) {
+	var changing []changingKey
+	for i, each := range d.documents {
+		if !each.Ref().IsSecret() || d.secret.paths[each.key()] == nil {
+			continue
+		}
+		ignored := r.Ignored(each.Document)
+		if !all && len(ignored) == 0 {
+			continue
+		}
+		live, err := r.live(ctx, each.Ref())
+		if err != nil {
+			return nil, err
+		}
+		data := each.Decode().Sendable().Map("data")
+		for _, key := range slices.Sorted(maps.Keys(data)) {
+			found := changingKey{
+				OverwriteError: OverwriteError{Ref: each.Ref(), Key: key},
+				document:       i,
+				present:        decoded(live.String("data", key)),
+				next:           decoded(data.String(key)),
+				isIgnored:      ignored.Cover(object.Keys("data", key)),
+			}
+			if found.present != "" && found.present != found.next {
+				changing = append(changing, found)
+			}
+		}
+	}
+	return changing, nil
+}
+
+// onlyAdds reports whether a file of settings gets one more generated value, and keeps those that it has.
+// Only a release that was rendered here has a record of them.
+func (r *renderer) onlyAdds(d *draft, doubtful map[slot]bool, key changingKey) bool {
+	holds := func(text string, value Generated) bool { return len(occurrences(text, needlesOf("", value))) > 0 }
+	for _, pinned := range r.Past.Pins {
+		if holds(key.present, pinned) && !holds(key.next, pinned) {
+			return false
+		}
+	}
+	isAdded := func(each call) bool {
+		return doubtful[each.Slot] && holds(key.next, each.Value) && !holds(key.present, each.Value) && strings.Contains(key.next, "\n")
+	}
+	return r.Past.Pins != nil && slices.ContainsFunc(d.Calls, isAdded)
+}
