@@ -84,7 +84,9 @@ func (m chartModel) resolved(config ChartInputs) source.Known {
 		return source.Known{}
 	}
 	if config.Chart.Equal(m.Chart) && config.Repository.Equal(m.Repository) {
-		known.Digest = m.ChartDigest.ValueString()
+		stored, _ := parseRendered(m.Rendered.ValueString()) // Opening it reports a newer format.
+		known.Digest = stored.Source.Digest
+		known.Dependencies = stored.Source.Dependencies
 	}
 	return known
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart/source"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing/blob"
@@ -26,8 +27,9 @@ const renderedFormat = 1
 // It is not in private state. Terraform drops that when the provider dies in an update, and hands
 // the delete half of a replacement another, and a password must outlast both.
 type rendered struct {
-	Format   int `json:"format"`
-	Revision int `json:"revision"`
+	Format   int          `json:"format"`
+	Revision int          `json:"revision"`
+	Source   source.Known `json:"source"`
 	// Regenerate is the argument's last value.
 	Regenerate string                     `json:"regenerate,omitempty"`
 	Pins       chart.Pins                 `json:"pins"`
@@ -61,6 +63,7 @@ func renderedOf(rendering *chart.Rendering, regenerate string, storage settings.
 	stored := rendered{
 		Format:          renderedFormat,
 		Revision:        rendering.Release.Revision,
+		Source:          rendering.Source,
 		Regenerate:      regenerate,
 		Pins:            rendering.Pins,
 		Secret:          rendering.Secret,

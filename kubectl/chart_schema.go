@@ -41,7 +41,7 @@ func (chartHandler) Schema() schema.Schema {
 		"status":        result("`complete`; after a failed apply `partly created` or `partly updated`; or `imported` until the first apply."),
 		"chart_version": result("The version of the chart that is installed."),
 		"app_version":   result("The chart's `appVersion`."),
-		"chart_digest":  result("The SHA-256 of the chart's archive, or of the files in its folder."),
+		"chart_digest":  result("The SHA-256 of the chart's archive, or of the files in its folder. It also covers what `dependency_update` has fetched."),
 		"notes": schema.StringAttribute{
 			Computed: true, Sensitive: true,
 			MarkdownDescription: "The chart's rendered `NOTES.txt`. It is empty if it would hold a value of `set_wo`.",

@@ -32,7 +32,7 @@ func chartLayout(shared *settings.Shared) packing.Layout {
 	}
 	layout.Move = func(_ *packing.Exchange, sourceType string, source packing.State) (packing.State, error) {
 		if sourceType != "helm_release" {
-			return nil, fmt.Errorf("%s takes over only from a helm_release. For a %s, use a removed block with destroy = false: the chart then adopts the objects", chartType, sourceType)
+			return nil, fmt.Errorf("%s takes over only from a helm_release, and not from a %s. For a bundle, set apply_only = true and apply, and then put the chart in its place: that adopts the objects", chartType, sourceType)
 		}
 		// Its values stay behind. Terraform would forget which of them are sensitive.
 		return importedState(releaseIn(source)), releaseIn(source).Check()

@@ -133,3 +133,13 @@ func TestAnImportNamesWhatIsWrongWithItsID(t *testing.T) {
 	s.TryImport(theChart, "@ns/shop,owner=x").Failed().Has("namespace/name")
 	s.TryImport(theChart, "@ns/shop").Failed().Has("Helm has no such release")
 }
+
+func TestAChartTakesThePlaceOfABundle(t *testing.T) {
+	s := shopIn(providertest.New(t), files{"templates/login.yaml": secretTemplate("password: {{ randAlphaNum 12 }}")})
+	s.Config(bundle(`{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: "@ns"}, stringData: {password: in-use}}`, "apply_only = true")).Apply()
+	uid := s.UID(theSecret)
+	s.configure().Converges()
+	same(s.workspace, "the Secret", s.UID(theSecret)+s.secret("password"), uid+"in-use")
+	s.Destroy()
+	s.Gone(theSecret)
+}

@@ -199,6 +199,7 @@ func (r *renderer) finish(ctx context.Context, d *draft) (*Rendering, error) {
 	}
 	result := &Rendering{
 		Release:   r.Release,
+		Source:    r.Chart.Known,
 		Notes:     d.Notes,
 		Pins:      r.Past.Pins.after(d.Calls),
 		Secret:    d.secret.paths,

@@ -5,12 +5,14 @@ import (
 	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart/source"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // Rendering is the result of Render.
 type Rendering struct {
 	Release Release
+	Source  source.Known
 	// Notes is empty if they hold something of a write-only value.
 	Notes string
 	Pins  Pins

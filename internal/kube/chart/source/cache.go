@@ -3,7 +3,6 @@ package source
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,26 +51,6 @@ func throughCache(ctx context.Context, digest string, download func() ([]byte, e
 	}
 	store(ctx, cachePath(digestOf(archive), ".tgz"), archive)
 	return archive, nil
-}
-
-// choiceNote is the path of an entry that says which archive was taken for one dependency of one chart.
-type choiceNote string
-
-func dependencyNote(chartDigest string, dependency *chartDependency) choiceNote {
-	key := fmt.Appendf(nil, "%q %q %q %q", chartDigest, dependency.Repository, dependency.Name, dependency.Version)
-	return choiceNote(cachePath(digestOf(key), ".dependency"))
-}
-
-func (n choiceNote) read() (Known, bool) {
-	text, _ := readFile(string(n), maxMetadata)
-	version, digest, _ := strings.Cut(string(text), " ")
-	return Known{Version: version, Digest: digest}, asDigest(digest) != ""
-}
-
-func (n choiceNote) write(ctx context.Context, choice Known) {
-	if noted, _ := n.read(); noted != choice {
-		store(ctx, string(n), []byte(choice.Version+" "+choice.Digest))
-	}
 }
 
 func store(ctx context.Context, path string, data []byte) {

@@ -95,18 +95,19 @@ func (c Client) addRemoteDependencies(ctx context.Context, chart *Chart, lacking
 		return err
 	}
 	added := map[string]bool{}
+	chart.Known.Dependencies = map[string]Known{}
 	for _, dependency := range lacking {
-		// The digest does not cover downloads, so the cache notes which ones went with it.
-		note := dependencyNote(chart.Digest, dependency)
-		choice := Known{Version: lockedVersion(lock, dependency)}
-		if noted, ok := note.read(); ok && known.Digest == chart.Digest {
-			choice = noted
+		entry := dependency.Name + " " + dependency.Version + " " + displayed(dependency.Repository)
+		choice := known.Dependencies[entry]
+		if locked := lockedVersion(lock, dependency); locked != "" && locked != choice.Version {
+			choice = Known{Version: locked}
 		}
 		archive, found, err := c.fetchDependency(ctx, dependency, choice, room)
 		if err != nil {
 			return dependencyError(dependency, err)
 		}
-		note.write(ctx, Known{Version: found.Version, Digest: digestOf(archive)})
+		chart.Known.Dependencies[entry] = Known{Version: found.Version, Digest: digestOf(archive)}
+		chart.Digest = digestOf([]byte(chart.Digest + digestOf(archive)))
 		if place := placeOf(found); !added[place] {
 			added[place] = true
 			chart.Files = append(chart.Files, File{Name: place + ".tgz", Data: archive})

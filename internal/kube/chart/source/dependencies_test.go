@@ -73,15 +73,19 @@ func TestDependenciesAreFetchedIntoMemory(t *testing.T) {
 	repository.PublishFiles(chartFiles("db", ""), "1.1.0")
 	requests := func() int { return len(repository.Requests()) + len(registry.Requests()) }
 	before := requests()
-	equal(t, "known", subchartsIn(t, open(t, client, spec, knownOf(chart))), first)
+	equal(t, "known", subchartsIn(t, open(t, client, spec, chart.Known)), first)
 	for _, want := range []bool{false, true} {
-		changed, err := client.Changed(t.Context(), spec, knownOf(chart))
+		changed, err := client.Changed(t.Context(), spec, chart.Known)
 		check(t, err)
 		equal(t, "changed", changed, want)
 		write(t, library+"/values.yaml", "edited: true")
 	}
 	equal(t, "requests", requests(), before)
-	equal(t, "anew", subchartsIn(t, open(t, client, spec, Known{})), "cache-1.0.0 db-1.1.0 db-2.0.0 library-1.0.0")
+	kept, anew := open(t, client, spec, chart.Known), open(t, client, spec, Known{})
+	equal(t, "anew", subchartsIn(t, anew), "cache-1.0.0 db-1.1.0 db-2.0.0 library-1.0.0")
+	equal(t, "whether another dependency gives another digest", anew.Digest != kept.Digest, true)
+	t.Setenv("HELM_CACHE_HOME", t.TempDir())
+	equal(t, "without the cache", subchartsIn(t, open(t, client, spec, chart.Known)), first)
 }
 
 func TestALockCountsWhileItFits(t *testing.T) {

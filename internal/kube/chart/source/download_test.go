@@ -171,10 +171,10 @@ func TestAKnownChartStaysWhenItsTagMoves(t *testing.T) {
 	})
 	spec.Chart = "shop:latest"
 	latest.Store("1.0.0")
-	known := knownOf(open(t, client, spec, Known{}))
+	known := open(t, client, spec, Known{}).Known
 	latest.Store("2.0.0")
 	emptyCache(t)
-	equal(t, "known", knownOf(open(t, client, spec, known)), known)
+	equal(t, "known", open(t, client, spec, known).Known, known)
 	equal(t, "collected", open(t, client, spec, Known{Version: "1.0.0", Digest: digestOf(nil)}).Version, "2.0.0")
 }
 

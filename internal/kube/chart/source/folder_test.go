@@ -61,7 +61,7 @@ func TestChangedSeesWhatOpenSees(t *testing.T) {
 		{"another archive", archive, func() { check(t, os.Rename(chartserver.Package(t, folder, ""), archive)) }, true},
 	} {
 		spec := Spec{Chart: step.path}
-		known := knownOf(open(t, Client{}, spec, Known{}))
+		known := open(t, Client{}, spec, Known{}).Known
 		step.edit()
 		changed, err := Client{}.Changed(t.Context(), spec, known)
 		check(t, err)

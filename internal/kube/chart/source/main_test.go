@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -51,8 +52,6 @@ func open(t *testing.T, client Client, spec Spec, known Known) *Chart {
 	return chart
 }
 
-func knownOf(chart *Chart) Known { return Known{Version: chart.Version, Digest: chart.Digest} }
-
 // refused expects an error that names the chart and has all the parts, and returns its text.
 func refused(t *testing.T, client Client, spec Spec, parts ...string) string {
 	t.Helper()
@@ -77,9 +76,9 @@ func has(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func equal[T comparable](t *testing.T, what string, got, want T) {
+func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
-	if got != want {
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }

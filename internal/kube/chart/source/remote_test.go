@@ -56,28 +56,28 @@ func TestAKnownChartStays(t *testing.T) {
 		files := chartFiles("shop", "")
 		server.PublishFiles(files, "1.0.0")
 		spec := Spec{Chart: "shop", Repository: server.URL}
-		known := knownOf(open(t, client, spec, Known{}))
+		known := open(t, client, spec, Known{}).Known
 		server.PublishFiles(files, "1.1.0")
 
 		before := len(server.Requests())
-		equal(t, "from the cache", knownOf(open(t, client, spec, known)), known)
+		equal(t, "from the cache", open(t, client, spec, known).Known, known)
 		changed, err := client.Changed(t.Context(), spec, Known{})
 		check(t, err)
 		equal(t, "changed", changed, false)
 		equal(t, "requests", len(server.Requests()), before)
 
-		equal(t, "after an import", knownOf(open(t, client, spec, Known{Version: "1.0.0"})), known)
+		equal(t, "after an import", open(t, client, spec, Known{Version: "1.0.0"}).Known, known)
 		newer := Spec{Chart: "shop", Repository: server.URL, Version: "~1.1"}
 		equal(t, "a version that excludes it", open(t, client, newer, known).Version, "1.1.0")
 		_, err = client.Open(t.Context(), spec, Known{Version: "0.9.0"})
 		has(t, fmt.Sprint(err), "version 0.9.0", "no longer there", "1.1.0, 1.0.0")
 
 		emptyCache(t)
-		equal(t, "without the cache", knownOf(open(t, client, spec, known)), known)
+		equal(t, "without the cache", open(t, client, spec, known).Known, known)
 		files["values.yaml"] = "republished: true"
 		again := server.PublishFiles(files, "1.0.0")
 		emptyCache(t)
-		equal(t, "republished", knownOf(open(t, client, spec, known)), Known{Version: "1.0.0", Digest: digestOf(read(t, again))})
+		equal(t, "republished", open(t, client, spec, known).Known, Known{Version: "1.0.0", Digest: digestOf(read(t, again))})
 	})
 }
 
@@ -85,20 +85,20 @@ func TestTheCacheIsNeverNeeded(t *testing.T) {
 	eachServer(t, func(t *testing.T, server *chartserver.Server, client Client) {
 		archive := read(t, server.PublishFiles(chartFiles("shop", ""), ""))
 		spec := Spec{Chart: "shop", Repository: server.URL}
-		known := knownOf(open(t, client, spec, Known{}))
+		known := open(t, client, spec, Known{}).Known
 		entry := cachePath(known.Digest, ".tgz")
 		write(t, entry, string(pack(t, chartYAML("other"))))
-		equal(t, "past a damaged entry", knownOf(open(t, client, spec, known)), known)
+		equal(t, "past a damaged entry", open(t, client, spec, known).Known, known)
 		equal(t, "the entry is mended", digestOf(read(t, entry)), digestOf(archive))
 
 		t.Setenv("HELM_CACHE_HOME", write(t, filepath.Join(t.TempDir(), "a-file"), ""))
-		equal(t, "unwritable", knownOf(open(t, client, spec, known)), known)
+		equal(t, "unwritable", open(t, client, spec, known).Known, known)
 
 		t.Chdir(t.TempDir())
 		for _, name := range []string{"HELM_CACHE_HOME", "XDG_CACHE_HOME", "HOME"} {
 			t.Setenv(name, "")
 		}
-		equal(t, "no home", knownOf(open(t, client, spec, known)), known)
+		equal(t, "no home", open(t, client, spec, known).Known, known)
 		written, err := os.ReadDir(".")
 		check(t, err)
 		equal(t, "files in the working folder", len(written), 0)

@@ -40,14 +40,22 @@ type File struct {
 // Chart is a chart with all its dependencies. It is shared: do not change it.
 type Chart struct {
 	Name, Version, AppVersion string
-	// Digest is "sha256:" and 64 hexadecimal digits. It does not cover the dependencies that were downloaded.
+	// Digest is "sha256:" and 64 hexadecimal digits. It also covers the dependencies that were downloaded.
 	Digest string
+	// Known opens this same chart again.
+	Known Known
 	// Files are what Helm's loader.LoadFiles takes.
 	Files []File
 }
 
-// Known is what an earlier Open of the same Spec has given. It is zero if there was none.
-type Known struct{ Version, Digest string }
+// Known is what an earlier Open of the same Spec has given. It is zero if there was none. It is part of the state format.
+type Known struct {
+	Version string `json:"version"`
+	// Digest is that of the archive, or of the files on disk.
+	Digest string `json:"digest"`
+	// Dependencies has those that were downloaded, by their entries in Chart.yaml.
+	Dependencies map[string]Known `json:"dependencies,omitempty"`
+}
 
 // Open returns a chart. One that is not on disk stays at the known version, and comes from the cache if that has its digest.
 func (c Client) Open(ctx context.Context, spec Spec, known Known) (*Chart, error) {
@@ -73,6 +81,7 @@ func (c Client) open(ctx context.Context, spec Spec, known Known) (*Chart, error
 		return nil, err
 	}
 	chart := &Chart{Name: metadata.Name, Version: metadata.Version, AppVersion: metadata.AppVersion, Digest: digest, Files: files}
+	chart.Known = Known{Version: chart.Version, Digest: digest}
 	lacking, err := lackingDependencies(files, metadata, room)
 	if err != nil {
 		return nil, err
