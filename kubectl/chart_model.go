@@ -75,7 +75,7 @@ func (m ChartInputs) source() source.Spec {
 }
 
 // resolved returns what a configuration's chart has resolved to, as far as that still holds.
-func (m chartModel) resolved(config ChartInputs) source.Known {
+func (m chartModel) resolved(config ChartInputs, last source.Known) source.Known {
 	known := source.Known{Version: m.ChartVersion.ValueString()}
 	sameVersion := config.Version.IsNull() || config.Version.Equal(m.Version) ||
 		m.imported() && chart.Satisfies(known.Version, config.Version.ValueString())
@@ -84,9 +84,8 @@ func (m chartModel) resolved(config ChartInputs) source.Known {
 		return source.Known{}
 	}
 	if config.Chart.Equal(m.Chart) && config.Repository.Equal(m.Repository) {
-		stored, _ := parseRendered(m.Rendered.ValueString()) // Opening it reports a newer format.
-		known.Digest = stored.Source.Digest
-		known.Dependencies = stored.Source.Dependencies
+		known.Digest = last.Digest
+		known.Dependencies = last.Dependencies
 	}
 	return known
 }

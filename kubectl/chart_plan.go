@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -111,6 +112,11 @@ func (p *chartPlanner) replacing(ctx context.Context) (path.Paths, error) {
 
 // run reports whether it has planned a change.
 func (p *chartPlanner) run(ctx context.Context) (bool, error) {
+	var err error
+	p.last, err = p.openLast(ctx)
+	if err != nil {
+		return false, err
+	}
 	sameInputs, err := p.hasSameInputs(ctx)
 	if err != nil {
 		return false, err
@@ -118,10 +124,6 @@ func (p *chartPlanner) run(ctx context.Context) (bool, error) {
 	same := sameInputs && tfvalue.SameModel(*p.plan, p.state)
 	if same && p.atRest(ctx) {
 		return false, p.planNothing(ctx)
-	}
-	p.last, err = p.openLast(ctx)
-	if err != nil {
-		return false, err
 	}
 	prior := bundle.Spec{}
 	if !p.creating {
@@ -153,11 +155,22 @@ func (p *chartPlanner) run(ctx context.Context) (bool, error) {
 // hasSameInputs also looks at a chart on disk. It makes no request.
 func (p *chartPlanner) hasSameInputs(ctx context.Context) (bool, error) {
 	reruns := !p.plan.RerunHooks.IsNull() && !p.plan.RerunHooks.Equal(p.state.RerunHooks)
-	if p.creating || p.state.imported() || reruns || !tfvalue.SameModel(p.plan.ChartInputs, p.state.ChartInputs) {
+	if p.creating || p.state.imported() || reruns || p.asksForWriteOnly() || !tfvalue.SameModel(p.plan.ChartInputs, p.state.ChartInputs) {
 		return false, nil
 	}
-	changed, err := p.call.Shared.Charts().Changed(ctx, p.config.source(), p.state.resolved(p.config.ChartInputs))
+	changed, err := p.call.Shared.Charts().Changed(ctx, p.config.source(), p.resolved())
 	return !changed, cannotGet(err)
+}
+
+// asksForWriteOnly reports whether the values of set_wo are to take the place of the applied ones.
+func (p *chartPlanner) asksForWriteOnly() bool {
+	has := len(p.config.SetWriteOnly.Elements()) > 0 || p.config.SetWriteOnly.IsUnknown()
+	had := p.last.WriteOnly != ""
+	return p.creating || has != had || !p.plan.WriteOnlyRevision.Equal(p.state.WriteOnlyRevision)
+}
+
+func (p *chartPlanner) resolved() source.Known {
+	return p.state.resolved(p.config.ChartInputs, p.last.Source)
 }
 
 func cannotGet(err error) error {
@@ -185,7 +198,7 @@ func (p *chartPlanner) planUnrendered(ctx context.Context, prior bundle.Spec) er
 
 // open gets the chart, and plans what follows from it.
 func (p *chartPlanner) open(ctx context.Context) (*source.Chart, error) {
-	opened, err := p.call.Shared.Charts().Open(ctx, p.config.source(), p.state.resolved(p.config.ChartInputs))
+	opened, err := p.call.Shared.Charts().Open(ctx, p.config.source(), p.resolved())
 	if err != nil {
 		return nil, cannotGet(err)
 	}
@@ -217,15 +230,18 @@ func (p *chartPlanner) planResults(opened *source.Chart) {
 // showChanges puts the lines into a warning where they depend on what may change before the apply.
 func (p *chartPlanner) showChanges(ctx context.Context, found bundle.Plan) {
 	var unsettled []string
+	labels := p.last.Labels
 	if p.rendering != nil {
 		unsettled = p.rendering.Unsettled
+		labels = slices.Concat(labels, p.rendering.Labels)
 	}
 	found.Unstable = found.Unstable || len(unsettled) > 0
 	lines := p.show(ctx, found)
+	p.plan.Changes = withoutLabels(p.plan.Changes, labels)
 	if lines == nil {
 		return
 	}
-	detail := unwrapped(lines)
+	detail := hide(unwrapped(lines), labels)
 	if len(unsettled) > 0 {
 		detail += "\n\nThe apply renders the chart again, and the result depends on " + strings.Join(unsettled, ", ") + "."
 	}

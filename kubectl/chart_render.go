@@ -84,7 +84,7 @@ func (p *chartPlanner) request(ctx context.Context, opened *source.Chart) chart.
 		},
 		// A value that the configuration has from the start asks for nothing.
 		Regenerate:   p.last.Format > 0 && regenerate != "" && regenerate != p.last.Regenerate,
-		NewWriteOnly: p.last.installed == nil && (p.creating || !p.plan.WriteOnlyRevision.Equal(p.state.WriteOnlyRevision)),
+		NewWriteOnly: p.last.installed == nil && p.asksForWriteOnly(),
 		Ignored:      p.plan.settings(ctx).IgnoredIn,
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -35,7 +36,8 @@ type rendered struct {
 	Pins       chart.Pins                 `json:"pins"`
 	Secret     map[string]object.Patterns `json:"secret,omitempty"`
 	WriteOnly  chart.SaltedDigest         `json:"write_only,omitempty"`
-	// Partial and LacksDeleteHook are those of chart.Storable.
+	// Labels, Partial and LacksDeleteHook are those of chart.Storable.
+	Labels          []string      `json:"labels,omitempty"`
 	Partial         bool          `json:"partial,omitempty"`
 	LacksDeleteHook bool          `json:"lacks_delete_hook,omitempty"`
 	Digest          object.Digest `json:"digest,omitempty"`
@@ -68,6 +70,7 @@ func renderedOf(rendering *chart.Rendering, regenerate string, storage settings.
 		Pins:            rendering.Pins,
 		Secret:          rendering.Secret,
 		WriteOnly:       rendering.WriteOnly,
+		Labels:          storable.Labels,
 		Partial:         storable.Partial,
 		LacksDeleteHook: storable.LacksDeleteHook,
 	}
@@ -115,6 +118,21 @@ func (r rendered) unpack() (chart.Body, error) {
 	return body, err
 }
 
+// withoutLabels masks some keys and names in the text of an attribute.
+func withoutLabels(text types.String, labels []string) types.String {
+	if text.ValueString() == "" {
+		return text
+	}
+	return types.StringValue(hide(text.ValueString(), labels))
+}
+
+func hide(text string, labels []string) string {
+	for _, label := range labels {
+		text = strings.ReplaceAll(text, label, notice.Hidden)
+	}
+	return text
+}
+
 // isWhole reports whether the stored documents can be applied as they are.
 func (l *lastRender) isWhole() bool {
 	_, err := l.body()
@@ -140,7 +158,9 @@ func (m chartModel) specFor(ctx context.Context, documents func() (bundle.Docume
 
 // freshSpec describes the model with what has just been rendered.
 func (m chartModel) freshSpec(ctx context.Context, rendering *chart.Rendering) bundle.Spec {
-	return m.specFor(ctx, func() (bundle.Documents, error) { return rendering.Documents(), nil }, rendering.Secret, rendering.Hidden)
+	spec := m.specFor(ctx, func() (bundle.Documents, error) { return rendering.Documents(), nil }, rendering.Secret, rendering.Hidden)
+	spec.Confidential = rendering.Confidential
+	return spec
 }
 
 // storedSpec describes the model with the documents of a state.

@@ -39,6 +39,7 @@ func (chartHandler) Read(ctx context.Context, call lifecycle.Call, state chartMo
 	last, err := openRendered(state.Rendered.ValueString())
 	if err == nil {
 		err = state.refresh(ctx, call, state.record(call.Bodies), state.refreshSpec(ctx, last))
+		state.Drift = withoutLabels(state.Drift, last.Labels)
 	}
 	return lifecycle.Result[chartModel]{Model: state}, err
 }

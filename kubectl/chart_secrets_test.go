@@ -119,3 +119,31 @@ func TestAWriteOnlyValueThatCannotBeReadBackNeedsItsRevision(t *testing.T) {
 	s.Destroy()
 	s.Gone(theSecret)
 }
+
+func TestASensitiveValueIsMaskedInAKeyAndInAName(t *testing.T) {
+	s := newShop(t, files{"templates/x.yaml": configTemplate("x", "{{ .Values.word | upper }}: a") + "---\n" + configTemplate("of-{{ .Values.word }}")})
+	forms := formsOf("first-otter", "second-heron")
+	for _, word := range []string{"first-otter", "second-heron"} {
+		result := s.configure(set("set_sensitive", "word", word)).Converges()
+		lacks(s, "the plan", result.Planned(theChart, "planned_changes")+result.Warnings, forms)
+	}
+	s.EditAs("kubectl-edit", theConfigMap, `{"data": {"SECOND-HERON": "drifted"}}`)
+	s.Converges().Has("repair ConfigMap @ns/x").Lacks(forms...)
+}
+
+func TestAWriteOnlyValueIsMaskedInAKey(t *testing.T) {
+	s := newShop(t, files{"templates/x.yaml": configTemplate("x", "{{ .Values.word }}: a")})
+	s.configure(set("set_wo", "word", "first-otter"), "set_wo_revision = 1").Apply()
+	s.configure(set("set_wo", "word", "second-heron"), "set_wo_revision = 2").Converges().Has("change ConfigMap @ns/x").Lacks("first-otter", "second-heron")
+	s.Holds(theConfigMap, "data", `{"second-heron":"a"}`)
+	lacks(s, "state", s.stored(), formsOf("first-otter", "second-heron"))
+}
+
+func TestAddingOrRemovingSetWOIsAChange(t *testing.T) {
+	s := newShop(t, files{"templates/x.yaml": configTemplate("x", "word: '{{ .Values.word }}'")})
+	s.Apply()
+	s.configure(set("set_wo", "word", "first-otter")).Converges()
+	s.Holds(theConfigMap, "data.word", "first-otter")
+	s.configure().Converges().Lacks("first-otter")
+	s.Holds(theConfigMap, "data.word", "")
+}

@@ -47,6 +47,17 @@ func TestAChartIsInstalledUpgradedRepairedAndDestroyed(t *testing.T) {
 	s.Gone(theConfigMap)
 }
 
+func TestAChartsOutputIsReadAsHelmReadsIt(t *testing.T) {
+	s := newShop(t, files{
+		"templates/list.yaml":  "{apiVersion: v1, kind: List, metadata: {name: named}, items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: item}}]}",
+		"templates/tight.yaml": "---\n{{- if true -}}\n" + configTemplate("x", "a: first", "a: |", "  last") + "{{- end }}",
+		"templates/twice.yaml": configTemplate("twice") + "---\n" + configTemplate("twice"),
+	})
+	s.Converges().Lacks("Warning")
+	s.Require("v1 ConfigMap item")
+	s.Holds(theConfigMap, "data.a", "last\n")
+}
+
 func TestAChartAtRestIsNotRendered(t *testing.T) {
 	s := newShop(t, files{"templates/x.yaml": configTemplate("x", `seen: '{{ (lookup "v1" "ConfigMap" "@ns" "other").data }}'`)})
 	s.Apply()
@@ -65,7 +76,8 @@ func TestAChartAtRestIsNotRendered(t *testing.T) {
 	s.Holds(theConfigMap, "data.seen", "edited")
 }
 
-const widgetsCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.@ns.example.com},
+// widgetsCRD has the annotation of Helm 2, which means nothing in a crds folder.
+const widgetsCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.@ns.example.com, annotations: {helm.sh/hook: crd-install}},
   spec: {group: @ns.example.com, scope: Namespaced, names: {kind: Widget, plural: widgets},
     versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, description: first}}}]}}`
 

@@ -37,6 +37,8 @@ type Spec struct {
 	Public    object.Patterns
 	// Secret names more fields to mask, for single objects, by builtin.Key.
 	Secret map[string]object.Patterns
+	// Confidential says, by builtin.Key, of which objects not even the paths may be shown.
+	Confidential map[string]bool
 	// Hidden are values to mask wherever they stand.
 	Hidden []string
 	// Unstored says that state may hold only the digest of the body.
@@ -92,14 +94,15 @@ func (s Spec) body(ref object.Ref, digest object.Digest, large bool) track.Body 
 
 func (s Spec) bodyWith(own settings, ref object.Ref, digest object.Digest, large bool) track.Body {
 	return track.Body{
-		Ref:    ref,
-		Digest: digest,
-		Large:  large,
-		Ignore: own.Ignore,
-		Method: s.method(),
-		Holder: s.ID,
-		Mask:   fields.Mask{Sensitive: own.Sensitive, Public: s.Public, PathsOnly: s.PathsOnly, Known: s.secrets},
-		Load:   func() (object.Object, error) { return s.load(ref, digest) },
+		Ref:          ref,
+		Digest:       digest,
+		Large:        large,
+		Ignore:       own.Ignore,
+		Method:       s.method(),
+		Holder:       s.ID,
+		Confidential: s.Confidential[builtin.Key(ref)],
+		Mask:         fields.Mask{Sensitive: own.Sensitive, Public: s.Public, PathsOnly: s.PathsOnly, Known: s.secrets},
+		Load:         func() (object.Object, error) { return s.load(ref, digest) },
 	}
 }
 

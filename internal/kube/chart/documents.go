@@ -96,6 +96,10 @@ func objectsOf(body *yaml.Body, text string, linesBefore int) ([]yaml.Parsed, er
 }
 
 func (r reader) document(parsed yaml.Parsed, d document) (document, error) {
+	if d.isDefinition {
+		// Helm runs no hook from a crds folder, where many charts still have the annotation of Helm 2.
+		parsed.Object.Remove("metadata", "annotations", helmHook)
+	}
 	d.events = claims.Words(parsed.Object, helmHook)
 	if len(d.events) == 0 && !d.isDefinition {
 		// By these, Helm takes an object for its own, should the user go back to it.

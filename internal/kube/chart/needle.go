@@ -40,6 +40,11 @@ func needlesOf(at slot, value Generated) []needle {
 		if len(text) >= minDistinct {
 			add(strings.ToLower(text), asItIs)
 			add(strings.ToUpper(text), asItIs)
+			add(strings.ReplaceAll(text, "-", ""), asItIs)
+		}
+		if bytes := decoded(text); encoded(bytes) == text && len(bytes) >= minDistinct {
+			// The value stands in a Secret's data as it is.
+			add(bytes, encoded)
 		}
 	}
 	return needles
@@ -180,7 +185,8 @@ func patternOf(line string, inLine []occurrence, sameLength bool) (*regexp.Regex
 	var pattern strings.Builder
 	done := 0
 	for _, each := range inLine {
-		group := "(.+?)"
+		// A value of another length must not swallow a setting that has left its line.
+		group := "(" + regexp.QuoteMeta(each.text) + `|[\w+/=.$-]+?)`
 		if sameLength {
 			group = fmt.Sprintf("(.{%d})", utf8.RuneCountInString(each.text))
 		}

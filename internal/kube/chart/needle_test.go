@@ -14,19 +14,22 @@ func TestAValueIsReadFromItsPlaceInAnEarlierText(t *testing.T) {
 		// wanted has what is read for each sighting, in order.
 		wanted []string
 	}{
-		"the whole text":          {[]string{"NEWvalue"}, "NEWvalue", "two\nlines", []string{"two\nlines"}},
-		"beside an edited line":   {[]string{"NEWvalue"}, "a=2\npw=NEWvalue;", "a=1\nb=1\npw=old;", []string{"old"}},
-		"in an edited line":       {[]string{"NEWvalue"}, "db://NEWvalue@new", "db://old@old", nil},
-		"encoded":                 {[]string{"NEWvalue"}, "pw=" + encoded("NEWvalue"), "pw=" + encoded("old"), []string{"old"}},
-		"in lower case":           {[]string{"NEWvalue"}, "x-newvalue", "x-oldvalue", []string{"oldvalue"}},
-		"side by side":            {[]string{"N", "EWvalue"}, "NEWvalue", "oldvalue", []string{"o", "ldvalue"}},
-		"in lines that are alike": {[]string{"first-new", "second-new"}, "pw: first-new\npw: second-new", "pw: a\npw: b", []string{"a", "b"}},
-		"in fewer such lines":     {[]string{"first-new", "second-new"}, "pw: first-new\npw: second-new", "pw: a", nil},
-		"short, within a word":    {[]string{"a"}, "mode = fast", "mode = fest", nil},
-		"short, as a word":        {[]string{"7"}, "7 17 * * *", "42 17 * * *", []string{"42"}},
-		"with signs of a pattern": {[]string{"NEW.*value"}, "(a+) NEW.*value [", "(a+) old [", []string{"old"}},
-		"two blocks":              {[]string{pem("A"), pem("B")}, pem("A") + pem("B"), pem("a") + pem("b"), []string{pem("a"), pem("b")}},
-		"an empty earlier text":   {[]string{"NEWvalue"}, "NEWvalue", "", nil},
+		"the whole text":                 {[]string{"NEWvalue"}, "NEWvalue", "two\nlines", []string{"two\nlines"}},
+		"beside an edited line":          {[]string{"NEWvalue"}, "a=2\npw=NEWvalue;", "a=1\nb=1\npw=old;", []string{"old"}},
+		"in an edited line":              {[]string{"NEWvalue"}, "db://NEWvalue@new", "db://old@old", nil},
+		"before a setting that has gone": {[]string{"NEWvalue"}, "pw=NEWvalue", "pw=old;ssl=off", nil},
+		"encoded":                        {[]string{"NEWvalue"}, "pw=" + encoded("NEWvalue"), "pw=" + encoded("old"), []string{"old"}},
+		"as a Secret's own base64":       {[]string{encoded("\xffnewer")}, "\xffnewer", "\xfeolder", []string{encoded("\xfeolder")}},
+		"without hyphens":                {[]string{"NEW-value"}, "NEWvalue", "oldvalue", []string{"oldvalue"}},
+		"in lower case":                  {[]string{"NEWvalue"}, "x-newvalue", "x-oldvalue", []string{"oldvalue"}},
+		"side by side":                   {[]string{"N", "EWvalue"}, "NEWvalue", "oldvalue", []string{"o", "ldvalue"}},
+		"in lines that are alike":        {[]string{"first-new", "second-new"}, "pw: first-new\npw: second-new", "pw: a\npw: b", []string{"a", "b"}},
+		"in fewer such lines":            {[]string{"first-new", "second-new"}, "pw: first-new\npw: second-new", "pw: a", nil},
+		"short, within a word":           {[]string{"a"}, "mode = fast", "mode = fest", nil},
+		"short, as a word":               {[]string{"7"}, "7 17 * * *", "42 17 * * *", []string{"42"}},
+		"with signs of a pattern":        {[]string{"NEW.*value"}, "(a+) NEW.*value [", "(a+) old [", []string{"old"}},
+		"two blocks":                     {[]string{pem("A"), pem("B")}, pem("A") + pem("B"), pem("a") + pem("b"), []string{pem("a"), pem("b")}},
+		"an empty earlier text":          {[]string{"NEWvalue"}, "NEWvalue", "", nil},
 	}
 	for name, each := range cases {
 		var needles []needle

@@ -16,9 +16,15 @@ import (
 type OverwriteError struct {
 	Ref object.Ref
 	Key string
+	// shifts says that the key keeps its values, and gives them to other items of a list.
+	shifts bool
 }
 
 func (e *OverwriteError) Error() string {
+	if e.shifts {
+		return fmt.Sprintf("%s: the chart generates several values in the key %s, and after this edit they would belong to other items of a list. "+
+			"Nothing was changed. Keep the order of the list and add items only at its end, or give the chart the present values", e.Ref, e.Key)
+	}
 	return fmt.Sprintf("%s: the chart generates the key %s, and its present value cannot be carried over, so it would be overwritten. "+
 		"Nothing was changed. Give the chart that value, as in set_sensitive, or keep it as it is with\n\n"+
 		"  rule {\n    kind          = \"Secret\"\n    name          = %q\n    ignore_fields = [%q]\n  }",
@@ -28,15 +34,18 @@ func (e *OverwriteError) Error() string {
 // protectSecrets refuses a draft in which a value that could not be recovered changes a Secret.
 func (r *renderer) protectSecrets(ctx context.Context, d *draft) error {
 	doubtful := r.doubtful(d)
-	changing, err := r.changingKeys(ctx, d, len(doubtful) > 0)
+	changing, err := r.changingKeys(ctx, d)
 	if err != nil {
 		return err
 	}
 	var ignored, atRisk []changingKey
 	for _, each := range changing {
-		if each.isIgnored {
+		switch {
+		case each.isIgnored:
 			ignored = append(ignored, each)
-		} else if len(doubtful) > 0 && !r.onlyAdds(d, doubtful, each) {
+		case hasShifted(each.present, each.next, r.drawnNeedles(d)):
+			return &OverwriteError{Ref: each.Ref, Key: each.Key, shifts: true}
+		case len(doubtful) > 0 && !r.onlyAdds(d, doubtful, each):
 			atRisk = append(atRisk, each)
 		}
 	}
@@ -53,6 +62,19 @@ func (r *renderer) protectSecrets(ctx context.Context, d *draft) error {
 		d.documents[each.document] = d.documents[each.document].withData(each.Key, each.present)
 	}
 	return err
+}
+
+// drawnNeedles are those of the passwords that the release has, or is to get.
+func (r *renderer) drawnNeedles(d *draft) []needle {
+	var needles []needle
+	for _, pins := range []Pins{r.Past.Pins, pinsOf(d.Calls)} {
+		for at, value := range pins {
+			if value.isDrawn() {
+				needles = append(needles, needlesOf(at, value)...)
+			}
+		}
+	}
+	return needles
 }
 
 // thatHold returns those of some keys that hold something of the results of some calls.
@@ -100,17 +122,13 @@ type changingKey struct {
 	isIgnored     bool
 }
 
-// changingKeys looks at all Secrets with secret fields, or only at those that also have ignored ones.
-func (r *renderer) changingKeys(ctx context.Context, d *draft, all bool) ([]changingKey, error) {
+func (r *renderer) changingKeys(ctx context.Context, d *draft) ([]changingKey, error) {
 	var changing []changingKey
 	for i, each := range d.documents {
-		if !each.Ref().IsSecret() || d.secret.paths[each.key()] == nil {
+		if len(d.Calls) == 0 || !each.Ref().IsSecret() || d.secret.paths[each.key()] == nil {
 			continue
 		}
 		ignored := r.Ignored(each.Document)
-		if !all && len(ignored) == 0 {
-			continue
-		}
 		live, err := r.live(ctx, each.Ref())
 		if err != nil {
 			return nil, err
@@ -136,13 +154,16 @@ func (r *renderer) changingKeys(ctx context.Context, d *draft, all bool) ([]chan
 // Only a release that was rendered here has a record of them.
 func (r *renderer) onlyAdds(d *draft, doubtful map[slot]bool, key changingKey) bool {
 	holds := func(text string, value Generated) bool { return len(occurrences(text, needlesOf("", value))) > 0 }
+	// A key of one line that has no known value may be a password as a whole.
+	isFile := strings.Contains(key.present, "\n")
 	for _, pinned := range r.Past.Pins {
 		if holds(key.present, pinned) && !holds(key.next, pinned) {
 			return false
 		}
+		isFile = isFile || holds(key.present, pinned)
 	}
 	isAdded := func(each call) bool {
-		return doubtful[each.Slot] && holds(key.next, each.Value) && !holds(key.present, each.Value) && strings.Contains(key.next, "\n")
+		return doubtful[each.Slot] && holds(key.next, each.Value) && !holds(key.present, each.Value)
 	}
-	return r.Past.Pins != nil && slices.ContainsFunc(d.Calls, isAdded)
+	return r.Past.Pins != nil && isFile && slices.ContainsFunc(d.Calls, isAdded)
 }

@@ -30,13 +30,15 @@ type alteration struct {
 type exposure struct {
 	// paths goes by the key of a document.
 	paths map[string]object.Patterns
+	// labels are the keys and the objects' names that do. A plan prints those even where it masks their values.
+	labels map[string][]string
 	// notes says that the chart's notes do.
 	notes bool
 }
 
 // probe finds where some inputs of a draft have landed.
 func (r *renderer) probe(ctx context.Context, d *draft, what alteration) (exposure, error) {
-	found := exposure{paths: map[string]object.Patterns{}}
+	found := exposure{paths: map[string]object.Patterns{}, labels: map[string][]string{}}
 	next := r.job()
 	next.Values = r.Values.altered(what.settings)
 	altersSettings := !slices.Equal(next.Values.Settings, r.Values.Settings)
@@ -70,13 +72,29 @@ func (r *renderer) probe(ctx context.Context, d *draft, what alteration) (exposu
 	return found, nil
 }
 
+// secretLabels leaves out those that are only generated, such as the name of a Job.
+func (r *renderer) secretLabels(ctx context.Context, d *draft) ([]string, error) {
+	if len(d.secret.labels) == 0 {
+		return nil, nil
+	}
+	landed, err := r.probe(ctx, d, alteration{settings: []Secrecy{Sensitive, WriteOnly}})
+	labels := slices.Concat(slices.Collect(maps.Values(landed.labels))...)
+	slices.Sort(labels)
+	// A shorter one is in many other texts.
+	return slices.DeleteFunc(labels, func(label string) bool { return len(label) < minDistinct }), err
+}
+
 // add compares two versions of one file.
 func (e exposure) add(documents, others []document) {
 	for i, d := range documents {
 		own := d.Decode()
 		paths := allOf(own)
 		if len(others) == len(documents) {
-			paths = differing(others[i].Decode(), own)
+			changes := fields.Diff(others[i].Decode().Sendable(), own.Sendable())
+			paths = pathsOf(changes, own)
+			if labels := labelsOf(changes); len(labels) > 0 {
+				e.labels[d.key()] = append(e.labels[d.key()], labels...)
+			}
 		}
 		if len(paths) > 0 {
 			e.paths[d.key()] = append(e.paths[d.key()], paths...)
@@ -94,10 +112,23 @@ func allOf(o object.Object) object.Patterns {
 	return paths
 }
 
-// differing returns the paths at which an object differs from another, as the cluster would have them.
-func differing(other, o object.Object) object.Patterns {
+func labelsOf(changes []fields.Change) []string {
+	var labels []string
+	for _, change := range changes {
+		switch last := change.Path[len(change.Path)-1]; {
+		case change.Old == nil && !last.InList:
+			labels = append(labels, last.Key)
+		case change.Path.Dotted() == "metadata.name":
+			labels = append(labels, object.Text(change.New))
+		}
+	}
+	return labels
+}
+
+// pathsOf returns where some changes have led to an object.
+func pathsOf(changes []fields.Change, o object.Object) object.Patterns {
 	var paths object.Patterns
-	for _, change := range fields.Diff(other.Sendable(), o.Sendable()) {
+	for _, change := range changes {
 		path := change.Path
 		if change.Old == nil || change.New == nil {
 			// The key itself may be the secret.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
@@ -105,10 +106,21 @@ func (r *renderer) survey(ctx context.Context, d *draft, needles []needle) (surv
 			if err != nil {
 				return s, err
 			}
-			s.add(places, found, secrets)
+			s.add(places, slices.DeleteFunc(found, r.holdsMore), secrets)
 		}
 	}
 	return s, nil
+}
+
+// holdsMore reports a sighting that has a known value and more, as a list of values has that has since become shorter.
+func (r *renderer) holdsMore(found sighting) bool {
+	text := found.read(found.earlier)
+	for _, pinned := range r.Past.Pins {
+		if len(pinned.Text) >= minDistinct && pinned.Text != text && strings.Contains(text, pinned.Text) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s survey) add(places []place, found []sighting, inSecret bool) {

@@ -198,16 +198,22 @@ func (r *renderer) finish(ctx context.Context, d *draft) (*Rendering, error) {
 			"Check the values. To delete all its objects, destroy the resource"}
 	}
 	result := &Rendering{
-		Release:   r.Release,
-		Source:    r.Chart.Known,
-		Notes:     d.Notes,
-		Pins:      r.Past.Pins.after(d.Calls),
-		Secret:    d.secret.paths,
-		Hidden:    r.Values.AllSecrets(),
-		documents: documents,
-		withheld:  map[string]bool{},
+		Release:      r.Release,
+		Source:       r.Chart.Known,
+		Notes:        d.Notes,
+		Pins:         r.Past.Pins.after(d.Calls),
+		Secret:       d.secret.paths,
+		Hidden:       r.Values.AllSecrets(),
+		documents:    documents,
+		withheld:     map[string]bool{},
+		Confidential: map[string]bool{},
 	}
 	notice.Hide(ctx, result.Hidden...)
+	result.Labels, err = r.secretLabels(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	notice.Hide(ctx, result.Labels...)
 	err = r.withhold(ctx, d, result)
 	if err != nil {
 		return nil, err

@@ -18,6 +18,10 @@ type Rendering struct {
 	Pins  Pins
 	// Secret has the fields that hold something of a sensitive, generated or looked-up secret, by builtin.Key.
 	Secret map[string]object.Patterns
+	// Labels are the keys and the objects' names that hold something of a sensitive or write-only value.
+	Labels []string
+	// Confidential says, by key, which documents have a write-only value as a key. Nothing knows the earlier one, so no path may be shown.
+	Confidential map[string]bool
 	// Hidden are the secret values that the chart was given.
 	Hidden    []string
 	WriteOnly SaltedDigest
@@ -36,6 +40,8 @@ func (r *Rendering) Documents() bundle.Documents { return bundleOf(r.documents) 
 type Storable struct {
 	// Body has only the identity of an object with a write-only value, and nothing of such a hook.
 	Body Body
+	// Labels are those of the rendering, unless one may be a write-only value.
+	Labels []string
 	// Partial says that it has some such document, and LacksDeleteHook that a destroy would have run one.
 	Partial, LacksDeleteHook bool
 }
@@ -43,6 +49,9 @@ type Storable struct {
 // Storable returns that part.
 func (r *Rendering) Storable() Storable {
 	var s Storable
+	if r.WriteOnly == "" {
+		s.Labels = r.Labels
+	}
 	for _, d := range r.documents {
 		isWithheld := r.withheld[d.key()]
 		s.Partial = s.Partial || isWithheld

@@ -35,8 +35,7 @@ func (d SaltedDigest) matches(v Values) bool {
 // recoverWriteOnly puts the applied write-only values in place of the given ones, unless the user has asked for those.
 // An ephemeral password is another in each run, and an edit of something else must not change it.
 func (r *renderer) recoverWriteOnly(ctx context.Context, d *draft) (changed bool, err error) {
-	isFirstUse := r.Past.WriteOnly == "" && !r.Past.FromHelm
-	if r.NewWriteOnly || isFirstUse || r.Past.WriteOnly.matches(r.Values) {
+	if r.NewWriteOnly || r.Past.WriteOnly.matches(r.Values) {
 		return false, nil
 	}
 	slotAt := func(i int) slot { return slot(fmt.Sprint("setting ", i)) }
@@ -91,6 +90,7 @@ func (r *renderer) withhold(ctx context.Context, d *draft, into *Rendering) erro
 				each.Ref().Kind, each.file)}
 		}
 		into.withheld[each.key()] = paths != nil
+		into.Confidential[each.key()] = landed.labels[each.key()] != nil
 	}
 	if landed.notes {
 		into.Notes = ""

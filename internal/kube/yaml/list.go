@@ -9,9 +9,12 @@ import (
 )
 
 // IsList tells a List from a custom resource whose kind happens to end that way: only the latter has a name.
+// The core group's own List is one even with a name, as some charts give it.
 func (p Parsed) IsList() bool {
 	_, hasItems := p.Object["items"]
-	return hasItems && strings.HasSuffix(p.Object.String("kind"), "List") && p.Object.Ref().Name == ""
+	ref := p.Object.Ref()
+	isPlain := ref.GroupKind() == "List"
+	return hasItems && (isPlain || strings.HasSuffix(ref.Kind, "List") && ref.Name == "")
 }
 
 // EachObject visits the document, or in place of a List its items, each with the List's line and warnings.
