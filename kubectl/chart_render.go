@@ -48,7 +48,7 @@ func (p *chartPlanner) documents(ctx context.Context, sameInputs bool, prior bun
 	request := p.request(ctx, opened)
 	switch {
 	case p.last.installed != nil:
-		request.Release.Revision = p.last.installed.RevisionFor(opened.Version, request.Values)
+		request.Release.Revision = p.last.installed.RevisionFor(opened, request.Values)
 	case installs:
 		request.Release.Revision = 1
 	case sameInputs:

@@ -56,13 +56,19 @@ func lacks(s shop, what, text string, forms []string) {
 func TestErrorsDoNotQuoteASensitiveValue(t *testing.T) {
 	for name, chart := range map[string]files{
 		"of a template": {"templates/x.yaml": `{{ fail (printf "not %s" .Values.word) }}`},
+		"in capitals":   {"templates/x.yaml": `{{ fail (upper .Values.word) }}`},
+		"in part":       {"templates/x.yaml": `{{ tpl (printf "{{%s}}" (trimPrefix "first-" .Values.word)) . }}`},
+		"of it alone":   {"templates/x.yaml": `{{ if hasPrefix "first" .Values.word }}{{ fail (upper .Values.word) }}{{ end }}`},
 		"of the schema": {"values.schema.json": `{"properties": {"word": {"pattern": "^[0-9]+$"}}}`},
 		"of the server": {"templates/x.yaml": template("ConfigMap", "x", `  labels: {a: '{{ printf "u:%s" .Values.word | b64enc }}!'}`)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShop(t, chart).configure(set("set_sensitive", "word", "first-otter"))
 			result := s.Fails()
-			lacks(s, "the message", result.Errors+result.Warnings, formsOf("first-otter"))
+			lacks(s, "the message", result.Errors+result.Warnings, append(formsOf("first-otter"), "otter"))
+			if strings.Contains(result.Errors, "cannot be rendered") && chart["templates/x.yaml"] != "" {
+				result.Has("shop/templates/x.yaml:1")
+			}
 		})
 	}
 }
@@ -114,7 +120,7 @@ func TestAWriteOnlyValueThatCannotBeReadBackNeedsItsRevision(t *testing.T) {
 	s := newShop(t, files{"templates/login.yaml": secretTemplate("hashed: {{ sha256sum .Values.word }}")})
 	s.configure(set("set_wo", "word", "first-otter")).Converges()
 	s.configure(set("set_wo", "word", "second-heron"), set("set", "mode", "safe")).TryPlan().Failed().Has("raise set_wo_revision")
-	s.write(files{"templates/x.yaml": configTemplate("{{ .Values.word }}")})
+	s.write(files{"templates/x.yaml": configTemplate(`{{ .Values.word | replace "-" "." }}`)})
 	s.configure(set("set_wo", "word", "second-heron"), "set_wo_revision = 1").TryPlan().Failed().Has("part of the name").Lacks("second-heron")
 	s.Destroy()
 	s.Gone(theSecret)

@@ -168,15 +168,18 @@ func (p *chartPlanner) takeOver(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = p.checkRemovals(installed.Removals(next))
-	if err != nil {
-		return err
-	}
 	if p.rendering.KeepIfSame(installed, next) {
-		p.record.AcceptRelease(p.plan.freshSpec(ctx, p.rendering))
+		kept := p.plan.freshSpec(ctx, p.rendering)
+		p.record.AcceptRelease(kept)
+		next, err = kept.Documents()
 	}
-	warnOfRecords(ctx, installed)
-	return nil
+	if err == nil {
+		err = p.checkRemovals(installed.Removals(next))
+	}
+	if err == nil {
+		warnOfRecords(ctx, installed)
+	}
+	return err
 }
 
 // maxRemovals bounds the lines of an error.

@@ -1,6 +1,7 @@
 package kubectl_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -142,4 +143,38 @@ func TestAChartTakesThePlaceOfABundle(t *testing.T) {
 	same(s.workspace, "the Secret", s.UID(theSecret)+s.secret("password"), uid+"in-use")
 	s.Destroy()
 	s.Gone(theSecret)
+}
+
+func TestATakeoverKeepsWhatAnotherHelmHasRenderedOtherwise(t *testing.T) {
+	// The edits stand for what another version of Helm makes of one chart.
+	helms := files{"templates/x.yaml": configTemplate("x", `empty: ""`, "text: |", "  end", "only: helm"), "templates/hook.yaml": hookTemplate("upgraded", "pre-upgrade")}
+	slightly := helms.with(files{"templates/x.yaml": configTemplate("x", "only: helm", "text: |+", "  end", "")})
+	wholly := helms.with(files{"templates/x.yaml": configTemplate("x", "text: other")})
+	for name, each := range map[string]struct {
+		ours     files
+		archived bool
+	}{"a folder": {slightly, false}, "an archive": {wholly, true}} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t, helms)
+			s.helm("install", "shop", "chart")
+			before := object.Text(s.Require(theConfigMap)["data"])
+			s.write(each.ours)
+			if each.archived {
+				s.helm("package", "chart")
+				s.folder = filepath.Join(filepath.Dir(s.folder), "shop-1.0.0.tgz")
+			}
+			s.configure().Import(theChart, "@ns/shop")
+			s.Converges().Lacks("run ")
+			s.Holds(theConfigMap, "data", before)
+		})
+	}
+}
+
+func TestATakeoverAppliesAnEditOfAFolder(t *testing.T) {
+	s := newShop(t, files{"values.yaml": "mode: fast", "templates/x.yaml": configTemplate("x", "mode: {{ .Values.mode }}")})
+	s.helm("install", "shop", "chart")
+	s.write(files{"values.yaml": "mode: safe", "templates/x.yaml": configTemplate("x", "mode: {{ .Values.mode }}")})
+	s.Import(theChart, "@ns/shop")
+	s.Converges()
+	s.Holds(theConfigMap, "data.mode", "safe")
 }

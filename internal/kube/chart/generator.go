@@ -37,7 +37,7 @@ type frame struct {
 }
 
 func newGenerator(j job) *generator {
-	return &generator{candidates: j.Candidates, probe: j.Probe, writeOnly: j.Values.only(WriteOnly).Secrets(), made: map[slot]call{}}
+	return &generator{candidates: j.Candidates, probe: j.Probe, writeOnly: j.Values.writeOnly().Secrets(), made: map[slot]call{}}
 }
 
 // enter reports whether a file is rendered by itself, and not included.

@@ -34,8 +34,8 @@ type RenderError struct {
 	Cause string
 	// keyless is failure.Keyless.
 	keyless slot
-	// inTemplate says that a template has failed, as one may for want of something in the cluster.
-	inTemplate bool
+	// byEngine says that the words are Helm's or the chart's, and inTemplate that a template was running.
+	byEngine, inTemplate bool
 }
 
 func (e *RenderError) Error() string { return e.Cause }
@@ -114,7 +114,7 @@ func (w *worker) follow(ctx context.Context, cluster listener) (*output, error) 
 		case err != nil:
 			return nil, w.stopped(w.lastWords())
 		case m.Failure != nil:
-			return nil, &RenderError{Cause: m.Failure.Text, keyless: m.Failure.Keyless, inTemplate: m.Failure.InTemplate}
+			return nil, &RenderError{Cause: m.Failure.Text, keyless: m.Failure.Keyless, byEngine: true, inTemplate: m.Failure.InTemplate}
 		case m.Question != nil:
 			reply, err := cluster.answer(ctx, *m.Question)
 			if err != nil {

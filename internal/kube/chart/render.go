@@ -3,10 +3,8 @@ package chart
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/version"
 
@@ -53,11 +51,6 @@ type Past struct {
 }
 
 func (r *Request) reader() reader { return reader{release: r.Release, skipHooks: r.SkipHooks} }
-
-// NotYetError reports a chart that fails for want of something which the same apply may bring.
-type NotYetError struct{ *RenderError }
-
-func (e *NotYetError) Unwrap() error { return e.RenderError }
 
 // renderer is one call of Render.
 type renderer struct {
@@ -108,12 +101,11 @@ func Render(ctx context.Context, eng *engine.Engine, request Request) (*Renderin
 	}
 	r := newRenderer(eng, request, server)
 	d, err := r.draft(ctx)
-	if err != nil {
-		return nil, r.unlessEarly(ctx, err)
+	if err == nil {
+		d, err = r.withEarlierValues(ctx, d)
 	}
-	d, err = r.withEarlierValues(ctx, d)
 	if err != nil {
-		return nil, err
+		return nil, r.explain(ctx, err)
 	}
 	return r.finish(ctx, d)
 }
@@ -205,6 +197,7 @@ func (r *renderer) finish(ctx context.Context, d *draft) (*Rendering, error) {
 		Secret:       d.secret.paths,
 		Hidden:       r.Values.AllSecrets(),
 		documents:    documents,
+		isFolder:     r.Chart.IsFolder,
 		withheld:     map[string]bool{},
 		Confidential: map[string]bool{},
 	}
@@ -248,27 +241,4 @@ func (r *renderer) unsettled(ctx context.Context, d *draft) ([]string, error) {
 		return lacked, nil //nolint:nilerr // A failure is another outcome too.
 	}
 	return nil, nil
-}
-
-// unlessEarly tells a template that fails in any case from one that fails for what it has not found.
-func (r *renderer) unlessEarly(ctx context.Context, err error) error {
-	refusal, isRefusal := errors.AsType[*RenderError](err)
-	if !isRefusal || !refusal.inTemplate {
-		return err
-	}
-	var needs []string
-	for _, each := range r.facts.missed {
-		needs = append(needs, each.String())
-	}
-	if lacked := slices.Sorted(maps.Keys(r.facts.lacked)); len(lacked) > 0 {
-		_, again := r.job().inWorker(ctx, hopeful{r.facts})
-		if again == nil || again.Error() != err.Error() {
-			needs = append(needs, lacked...)
-		}
-	}
-	if len(needs) == 0 {
-		return err
-	}
-	refusal.Cause += fmt.Sprintf("\n\nThe chart has looked for %s, which the cluster lacks", strings.Join(slices.Compact(needs), ", "))
-	return &NotYetError{RenderError: refusal}
 }

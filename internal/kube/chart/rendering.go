@@ -29,6 +29,7 @@ type Rendering struct {
 	Unsettled []string
 
 	documents []document
+	isFolder  bool
 	// withheld says, by key, which documents must not be stored.
 	withheld map[string]bool
 }

@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"context"
 	"maps"
-	"regexp"
 	"slices"
+	"strings"
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart/source"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
@@ -42,16 +43,16 @@ func (i *Installed) IsHelms(ctx context.Context, eng *engine.Engine) (bool, erro
 }
 
 // RevisionFor returns Helm's own revision for the chart and the values that it has installed, so that they render as they did.
-func (i *Installed) RevisionFor(version string, values Values) int {
+func (i *Installed) RevisionFor(opened *source.Chart, values Values) int {
 	merged, _ := values.merged() // The render reports that.
 	// The write-only values that Helm has applied stay, whatever is given.
 	applied := object.Object{}
 	maps.Copy(applied, object.Object(i.values).Copy())
-	for _, setting := range values.only(WriteOnly).Settings {
+	for _, setting := range values.writeOnly().Settings {
 		_ = setting.into(applied) // What cannot be set differs.
 	}
 	sameValues := bytes.Equal(object.JSON(merged), object.JSON(applied))
-	if i.deployed && version == i.Version && sameValues {
+	if i.deployed && opened.Name == i.Chart && opened.Version == i.Version && sameValues {
 		return i.Release.Revision
 	}
 	return i.Release.Revision + 1
@@ -93,50 +94,66 @@ func removedFields(applied, next object.Object) []object.Path {
 	return paths
 }
 
-// KeepIfSame reports whether a rendering, with the user's patches, is the release that Helm has deployed.
-// It then takes Helm's checksums and times, which come from values that Helm has thrown away. New ones would restart pods for nothing.
+// KeepIfSame reports whether Helm has deployed this chart with these values. The rendering then takes Helm's own documents, so
+// that nothing restarts: a checksum comes from values that Helm has thrown away, and Helm 3 renders some charts otherwise.
+// Secrets stay as rendered, since they have the passwords that the cluster has now. So do hooks, of which none runs.
 func (r *Rendering) KeepIfSame(installed *Installed, patched bundle.Documents) bool {
-	if r.Release != installed.Release {
-		// RevisionFor has found other inputs.
+	// RevisionFor has compared the version and the values. The version of a folder says too little.
+	if r.Release != installed.Release || r.isFolder && !r.looksLike(installed, patched) {
 		return false
 	}
+	isRendered := map[string]bool{}
+	for _, d := range r.documents {
+		isRendered[d.key()] = true
+	}
+	staysOurs := func(d document) bool { return d.isDefinition || d.Ref().IsSecret() || len(d.events) > 0 }
+	kept := slices.DeleteFunc(slices.Clone(installed.documents), staysOurs)
+	for _, d := range kept {
+		if !isRendered[d.key()] {
+			// No probe has seen it.
+			r.Secret[d.key()] = allOf(d.Decode())
+			r.withheld[d.key()] = r.WriteOnly != ""
+		}
+	}
+	own := slices.DeleteFunc(r.documents, func(d document) bool { return !staysOurs(d) })
+	r.documents, _ = withoutRepeats(append(kept, own...)) // Helm's documents and these have only CRDs in common, which may repeat.
+	return true
+}
+
+// looksLike reports whether the rendering, with the user's patches, differs from Helm's only as two renders of one chart do.
+func (r *Rendering) looksLike(installed *Installed, patched bundle.Documents) bool {
 	applied := installed.Documents()
-	kept := slices.Clone(r.documents)
-	for i, d := range kept {
-		if d.isDefinition {
+	for _, d := range r.documents {
+		last, wasApplied := applied[d.key()]
+		if d.isDefinition || len(d.events) > 0 || !wasApplied && r.Secret[d.key()].Cover(object.Keys("metadata", "name")) {
 			continue
 		}
-		last, wasApplied := applied[d.key()]
 		if !wasApplied {
 			return false
 		}
 		changes := fields.Diff(last.Decode().Sendable(), patched[d.key()].Decode().Sendable())
-		if !allAreStamps(changes, r.Secret[d.key()], r.Hidden) {
+		if slices.ContainsFunc(changes, func(change fields.Change) bool { return r.isEdit(d, change) }) {
 			return false
 		}
-		if len(changes) > 0 {
-			kept[i].Document = last
-		}
 	}
-	isDropped := func(last document) bool {
-		_, stays := patched[last.key()]
-		return !stays && len(last.events) == 0 && !claims.KeptByPolicy(last.Decode())
-	}
-	if slices.ContainsFunc(installed.documents, isDropped) {
-		return false
-	}
-	r.documents = kept
-	return true
+	return !slices.ContainsFunc(installed.Removals(patched), func(each Removal) bool { return len(each.Paths) == 0 })
 }
 
-// allAreStamps reports whether only labels and annotations differ that are a checksum, or are generated.
-func allAreStamps(changes []fields.Change, secret object.Patterns, given []string) bool {
-	stamps := object.Patterns{"**.metadata.annotations.*", "**.metadata.labels.*"}
-	checksum := regexp.MustCompile(`^[0-9a-f]{32,}$`)
-	return !slices.ContainsFunc(changes, func(change fields.Change) bool {
-		old, next := object.Text(change.Old), object.Text(change.New)
-		areChecksums := checksum.MatchString(old) && checksum.MatchString(next)
-		isGenerated := change.Old != nil && secret.Cover(change.Path) && !containsAny(next, given)
-		return !stamps.Cover(change.Path) || !areChecksums && !isGenerated
-	})
+// isEdit is false for a checksum, for a generated stamp or password, and for the blanks in which Helm 3 and 4 differ.
+func (r *Rendering) isEdit(d document, change fields.Change) bool {
+	old, next := trimmed(change.Old), trimmed(change.New)
+	isStamp := object.Patterns{"**.metadata.annotations.*", "**.metadata.labels.*"}.Cover(change.Path)
+	isGenerated := change.Old != nil && r.Secret[d.key()].Cover(change.Path) && (isStamp || d.Ref().IsSecret())
+	return old != next && !isGenerated && (!isStamp || !isChecksum(old) || !isChecksum(next))
+}
+
+func trimmed(value any) string {
+	if value == nil {
+		return ""
+	}
+	return strings.TrimRight(object.Text(value), "\n")
+}
+
+func isChecksum(text string) bool {
+	return len(text) >= 32 && strings.Trim(text, "0123456789abcdef") == ""
 }

@@ -143,7 +143,6 @@ func (v Values) AllSecrets() []string {
 	return append(v.Secrets(), fields.Mask{}.Secrets(object.Object{"values": merged})...)
 }
 
-// only returns the settings of one degree.
-func (v Values) only(secrecy Secrecy) Values {
-	return Values{Settings: slices.DeleteFunc(slices.Clone(v.Settings), func(setting Setting) bool { return setting.Secrecy != secrecy })}
+func (v Values) writeOnly() Values {
+	return Values{Settings: slices.DeleteFunc(slices.Clone(v.Settings), func(setting Setting) bool { return setting.Secrecy != WriteOnly })}
 }

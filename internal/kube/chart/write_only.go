@@ -20,7 +20,7 @@ var errWriteOnlyChanged = errors.New("set_wo has other values than were last app
 type SaltedDigest string
 
 func (v Values) digest(salt string) SaltedDigest {
-	merged, _ := v.only(WriteOnly).merged() // The render reports that.
+	merged, _ := v.writeOnly().merged() // The render reports that.
 	if len(merged) == 0 {
 		return ""
 	}
@@ -73,7 +73,7 @@ func (s Setting) unescaped() string {
 // withhold notes the documents and notes that hold something of a write-only value. A chart may prefer
 // what it looks up to what it is given, so that counts too.
 func (r *renderer) withhold(ctx context.Context, d *draft, into *Rendering) error {
-	given := r.Values.only(WriteOnly)
+	given := r.Values.writeOnly()
 	into.WriteOnly = given.digest(rand.Text())
 	if into.WriteOnly == "" {
 		return nil
@@ -82,10 +82,9 @@ func (r *renderer) withhold(ctx context.Context, d *draft, into *Rendering) erro
 	if err != nil {
 		return err
 	}
-	spellings := given.Secrets()
 	for _, each := range d.documents {
 		paths := landed.paths[each.key()]
-		if paths.Cover(object.Keys("metadata", "name")) && containsAny(each.Ref().Name, spellings) {
+		if paths.Cover(object.Keys("metadata", "name")) || paths.Cover(object.Keys("metadata", "namespace")) {
 			return &ValuesError{fmt.Errorf("a value of set_wo is part of the name of a %s from %s, and state holds every name. Give it in set or set_sensitive",
 				each.Ref().Kind, each.file)}
 		}

@@ -42,6 +42,8 @@ type Chart struct {
 	Name, Version, AppVersion string
 	// Digest is "sha256:" and 64 hexadecimal digits. It also covers the dependencies that were downloaded.
 	Digest string
+	// IsFolder says that the files may be edited while the version stays.
+	IsFolder bool
 	// Known opens this same chart again.
 	Known Known
 	// Files are what Helm's loader.LoadFiles takes.
@@ -81,6 +83,8 @@ func (c Client) open(ctx context.Context, spec Spec, known Known) (*Chart, error
 		return nil, err
 	}
 	chart := &Chart{Name: metadata.Name, Version: metadata.Version, AppVersion: metadata.AppVersion, Digest: digest, Files: files}
+	path, _ := spec.pathOnDisk() // It has just been read.
+	chart.IsFolder = isFolder(path)
 	chart.Known = Known{Version: chart.Version, Digest: digest}
 	lacking, err := lackingDependencies(files, metadata, room)
 	if err != nil {
