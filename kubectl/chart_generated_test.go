@@ -116,6 +116,21 @@ func TestAChartThatLooksUpItsPasswordKeepsItWithoutItsSecret(t *testing.T) {
 	same(s.workspace, "whether regenerate has made another", s.secrets() != before, true)
 }
 
+func TestAChartThatLooksUpItsPasswordFollowsOneThatIsRotated(t *testing.T) {
+	s := newShop(t, keeper)
+	s.Apply()
+	rotate := func(password string) {
+		s.EditAs("kubectl-edit", theSecret, `{"stringData": {"password": "`+password+`"}}`)
+	}
+	rotate("first")
+	s.Converges()
+	same(s.workspace, "the password", s.secret("password"), "first")
+
+	s.configure(set("set", "mode", "safe")).RunSaved(func() { rotate("after-the-plan") }).Succeeded()
+	s.Converges()
+	same(s.workspace, "the password", s.secret("password"), "after-the-plan")
+}
+
 func TestGeneratedValuesOutlastAReplacement(t *testing.T) {
 	s := newShop(t, database.with(files{"templates/x.yaml": template("Secret", "hashed", "stringData: {key: {{ uuidv4 | sha256sum }} }")}))
 	s.Apply()

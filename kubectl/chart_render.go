@@ -3,10 +3,12 @@ package kubectl
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart/source"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 )
@@ -38,7 +40,8 @@ func (p *chartPlanner) openLast(ctx context.Context) (*lastRender, error) {
 func (p *chartPlanner) documents(ctx context.Context, sameInputs bool, prior bundle.Spec) (bundle.Spec, error) {
 	installs := p.creating || p.state.unfinished() || visit.PlaceOf(ctx).Elsewhere() || p.record.HasLostRelease(prior)
 	// After a failed apply, the cause may have been something that the chart looks up.
-	if sameInputs && !installs && p.state.complete() && p.last.isWhole() {
+	// And a chart that looks up its own Secret wants a password that was rotated there to stay.
+	if sameInputs && !installs && p.state.complete() && p.last.isWhole() && !slices.ContainsFunc(p.last.LookedUp, p.hasDrifted) {
 		return p.plan.storedSpec(ctx, p.last), nil
 	}
 	opened, err := p.open(ctx)
@@ -66,6 +69,16 @@ func (p *chartPlanner) documents(ctx context.Context, sameInputs bool, prior bun
 	return p.plan.freshSpec(ctx, p.rendering), nil
 }
 
+func (p *chartPlanner) hasDrifted(id string) bool {
+	ref, _ := object.ParseID(id) // It was written by Ref.ID.
+	return p.record.HasDrifted(ref)
+}
+
+// isInOrder is false after a failed apply, when state may have other documents than were applied.
+func (p *chartPlanner) isInOrder(ref object.Ref) bool {
+	return (p.state.complete() || p.state.imported()) && p.record.Holds(ref) && !p.record.HasDrifted(ref)
+}
+
 func (p *chartPlanner) request(ctx context.Context, opened *source.Chart) chart.Request {
 	documents, _ := p.last.documents() // Without them, the cluster is asked.
 	regenerate := p.plan.Regenerate.ValueString()
@@ -81,6 +94,7 @@ func (p *chartPlanner) request(ctx context.Context, opened *source.Chart) chart.
 			FromHelm:  p.last.installed != nil,
 			WriteOnly: p.last.WriteOnly,
 			Holds:     p.record.Holds,
+			InOrder:   p.isInOrder,
 		},
 		// A value that the configuration has from the start asks for nothing.
 		Regenerate:   p.last.Format > 0 && regenerate != "" && regenerate != p.last.Regenerate,

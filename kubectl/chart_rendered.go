@@ -36,6 +36,8 @@ type rendered struct {
 	Pins       chart.Pins                 `json:"pins"`
 	Secret     map[string]object.Patterns `json:"secret,omitempty"`
 	WriteOnly  chart.SaltedDigest         `json:"write_only,omitempty"`
+	// LookedUp has the import ids of chart.Rendering.LookedUp.
+	LookedUp []string `json:"looked_up,omitempty"`
 	// Labels, Partial and LacksDeleteHook are those of chart.Storable.
 	Labels          []string      `json:"labels,omitempty"`
 	Partial         bool          `json:"partial,omitempty"`
@@ -73,6 +75,9 @@ func renderedOf(rendering *chart.Rendering, regenerate string, storage settings.
 		Labels:          storable.Labels,
 		Partial:         storable.Partial,
 		LacksDeleteHook: storable.LacksDeleteHook,
+	}
+	for _, ref := range rendering.LookedUp {
+		stored.LookedUp = append(stored.LookedUp, ref.ID())
 	}
 	if storage != settings.StorageHash {
 		digest, packed, err := blob.Pack(storable.Body)

@@ -106,6 +106,15 @@ func TestATakeoverStopsAtAPasswordThatItCannotFind(t *testing.T) {
 	}
 }
 
+func TestATakeoverStopsAtALostValueInAConfigMapUnlessItIsATime(t *testing.T) {
+	s := newShop(t, files{"templates/x.yaml": configTemplate("x", "at: {{ now | date \"15:04:05.000\" | quote }}", "id: x{{ uuidv4 | sha256sum }}")})
+	s.helm("install", "shop", "chart")
+	id := s.Require(theConfigMap).String("data", "id")
+	s.TryPlan().Failed().Has("ConfigMap @ns/x: the chart generates the key id")
+	s.configure(`ignore_fields = ["data.id"]`, set("set", "unused", "1")).Converges()
+	s.Holds(theConfigMap, "data.id", id)
+}
+
 func TestATakeoverKeepsTheWriteOnlyValuesThatHelmHasApplied(t *testing.T) {
 	s := newShop(t, spreader).configure(set("set_wo", "word", "second-heron"), "set_wo_revision = 1")
 	s.helm("install", "shop", "chart", "--set", "word=first-otter")

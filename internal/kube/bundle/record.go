@@ -145,6 +145,12 @@ func (r *Record) Stored() Stored {
 // Holds reports whether an object is a member.
 func (r *Record) Holds(ref object.Ref) bool { return r.members[builtin.Key(ref)] != nil }
 
+// HasDrifted reports whether the last refresh has found a member changed, or could not tell.
+func (r *Record) HasDrifted(ref object.Ref) bool {
+	m := r.members[builtin.Key(ref)]
+	return m != nil && (len(m.record.Drifted()) > 0 || m.record.Unchecked())
+}
+
 // Inventory lists the applied objects.
 func (r *Record) Inventory() Inventory {
 	inventory := make(Inventory, len(r.members))

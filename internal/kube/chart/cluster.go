@@ -3,7 +3,6 @@ package chart
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -198,9 +197,26 @@ func (f *facts) lookup(ctx context.Context, wanted lookup) (object.Object, error
 		// Such a chart makes a password only where it finds none.
 		found = nil
 	}
+	f.request.undoLateEdits(found)
 	f.found[wanted] = found
 	return found, nil
 }
+
+// undoLateEdits gives one of the release's own objects the data that the last refresh has found in it. The render
+// within an apply then sees what that of its plan saw, and an edit in between is drift for the next plan.
+func (r *Request) undoLateEdits(live object.Object) {
+	last, wasRendered := r.Past.Documents[builtin.Key(live.Ref())]
+	if !wasRendered || !holdsSettings(live.Ref()) || !r.Past.InOrder(live.Ref()) {
+		return
+	}
+	for key, value := range last.Decode().Sendable().Map("data") {
+		if value != nil && !r.Ignored(last).Cover(object.Keys("data", key)) {
+			live.Set(value, "data", key)
+		}
+	}
+}
+
+func holdsSettings(ref object.Ref) bool { return ref.IsSecret() || ref.GroupKind() == "ConfigMap" }
 
 func (r *Request) owns(live object.Object) bool {
 	_, wasRendered := r.Past.Documents[builtin.Key(live.Ref())]
@@ -238,12 +254,30 @@ func (f *facts) foundSecrets() bool {
 	return false
 }
 
-// unsettled names the lookups whose answer others may change before the apply. The release's own settings and passwords are not among them.
-func (f *facts) unsettled(own map[string]bool) []string {
+// ownLookups returns the Secrets and ConfigMaps among some documents that the chart has looked up.
+func (f *facts) ownLookups(documents []document) []object.Ref {
+	wanted := map[string]bool{}
+	for each := range f.found {
+		wanted[builtin.Key(each.ref())] = holdsSettings(each.ref())
+	}
+	var own []object.Ref
+	for _, d := range documents {
+		if wanted[d.key()] {
+			own = append(own, d.Ref())
+		}
+	}
+	return own
+}
+
+// unsettled names the questions whose answer may be another by the apply.
+func (f *facts) unsettled(documents []document) []string {
+	settled := map[string]bool{}
+	for _, ref := range f.ownLookups(documents) {
+		settled[builtin.Key(ref)] = !f.request.Past.Holds(ref) || f.request.Past.InOrder(ref)
+	}
 	var names []string
-	for wanted := range maps.Keys(f.found) {
-		isData := wanted.ref().IsSecret() || wanted.ref().GroupKind() == "ConfigMap"
-		if !isData || !own[builtin.Key(wanted.ref())] {
+	for wanted := range f.found {
+		if !settled[builtin.Key(wanted.ref())] {
 			names = append(names, wanted.String())
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/yaml"
 )
 
-// OverwriteError reports a key of a Secret that would get a newly generated value.
+// OverwriteError reports a key of a Secret or a ConfigMap that would get a newly generated value.
 type OverwriteError struct {
 	Ref object.Ref
 	Key string
@@ -27,34 +27,49 @@ func (e *OverwriteError) Error() string {
 	}
 	return fmt.Sprintf("%s: the chart generates the key %s, and its present value cannot be carried over, so it would be overwritten. "+
 		"Nothing was changed. Give the chart that value, as in set_sensitive, or keep it as it is with\n\n"+
-		"  rule {\n    kind          = \"Secret\"\n    name          = %q\n    ignore_fields = [%q]\n  }",
-		e.Ref, e.Key, e.Ref.Name, object.Keys("data", e.Key).String())
+		"  rule {\n    kind          = %q\n    name          = %q\n    ignore_fields = [%q]\n  }",
+		e.Ref, e.Key, e.Ref.Kind, e.Ref.Name, object.Keys("data", e.Key).String())
 }
 
-// protectSecrets refuses a draft in which a value that could not be recovered changes a Secret.
-func (r *renderer) protectSecrets(ctx context.Context, d *draft) error {
+// protect refuses a draft in which a value that could not be recovered changes a Secret.
+// A release that was not rendered here has lost every such value, so there a ConfigMap counts too, unless the value is a time.
+func (r *renderer) protect(ctx context.Context, d *draft) error {
 	doubtful := r.doubtful(d)
-	changing, err := r.changingKeys(ctx, d)
+	err := r.protectKind(ctx, d, "Secret", doubtful)
 	if err != nil {
 		return err
 	}
+	for _, each := range d.Calls {
+		if r.Past.Pins != nil || each.Value.Function == "now" {
+			delete(doubtful, each.Slot)
+		}
+	}
+	return r.protectKind(ctx, d, "ConfigMap", doubtful)
+}
+
+func (r *renderer) protectKind(ctx context.Context, d *draft, kind string, doubtful map[slot]bool) error {
+	changing, err := r.changingKeys(ctx, d, kind)
+	if err != nil {
+		return err
+	}
+	needles := r.drawnNeedles(d)
 	var ignored, atRisk []changingKey
 	for _, each := range changing {
 		switch {
 		case each.isIgnored:
 			ignored = append(ignored, each)
-		case hasShifted(each.present, each.next, r.drawnNeedles(d)):
+		case hasShifted(each.present, each.next, needles):
 			return &OverwriteError{Ref: each.Ref, Key: each.Key, shifts: true}
 		case len(doubtful) > 0 && !r.onlyAdds(d, doubtful, each):
 			atRisk = append(atRisk, each)
 		}
 	}
 	atRisk, err = r.thatHold(ctx, d, doubtful, atRisk)
-	if len(atRisk) > 0 {
-		return &atRisk[0].OverwriteError
-	}
 	if err != nil {
 		return err
+	}
+	if len(atRisk) > 0 {
+		return &atRisk[0].OverwriteError
 	}
 	// An ignored field still takes a configured value that has changed, which a generated one must not count as.
 	ignored, err = r.thatHold(ctx, d, d.slots(), ignored)
@@ -88,12 +103,15 @@ func (r *renderer) thatHold(ctx context.Context, d *draft, calls map[slot]bool, 
 	}), err
 }
 
-// withData returns a Secret with another value under a key.
+// withData returns a Secret or a ConfigMap with another value under a key.
 func (d document) withData(key, value string) document {
-	secret := d.Decode()
-	secret.Remove("stringData", key)
-	secret.Set(encoded(value), "data", key)
-	d.Document, _ = bundle.NewDocument(yaml.Parsed{Object: secret}, bundle.Namespaces{}) // It has the identity that it had.
+	if d.Ref().IsSecret() {
+		value = encoded(value)
+	}
+	o := d.Decode()
+	o.Remove("stringData", key)
+	o.Set(value, "data", key)
+	d.Document, _ = bundle.NewDocument(yaml.Parsed{Object: o}, bundle.Namespaces{}) // It has the identity that it had.
 	return d
 }
 
@@ -113,7 +131,7 @@ func (r *renderer) doubtful(d *draft) map[slot]bool {
 	return doubtful
 }
 
-// changingKey is a key of a live Secret to which a draft gives another value.
+// changingKey is a key of a live object to which a draft gives another value.
 type changingKey struct {
 	OverwriteError
 	// document is a position in the draft.
@@ -122,10 +140,10 @@ type changingKey struct {
 	isIgnored     bool
 }
 
-func (r *renderer) changingKeys(ctx context.Context, d *draft) ([]changingKey, error) {
+func (r *renderer) changingKeys(ctx context.Context, d *draft, kind string) ([]changingKey, error) {
 	var changing []changingKey
 	for i, each := range d.documents {
-		if len(d.Calls) == 0 || !each.Ref().IsSecret() || d.secret.paths[each.key()] == nil {
+		if len(d.Calls) == 0 || each.Ref().GroupKind() != kind || d.secret.paths[each.key()] == nil {
 			continue
 		}
 		ignored := r.Ignored(each.Document)
@@ -135,12 +153,13 @@ func (r *renderer) changingKeys(ctx context.Context, d *draft) ([]changingKey, e
 		}
 		data := each.Decode().Sendable().Map("data")
 		for _, key := range slices.Sorted(maps.Keys(data)) {
+			path := object.Keys("data", key)
 			found := changingKey{
 				OverwriteError: OverwriteError{Ref: each.Ref(), Key: key},
 				document:       i,
-				present:        decoded(live.String("data", key)),
-				next:           decoded(data.String(key)),
-				isIgnored:      ignored.Cover(object.Keys("data", key)),
+				present:        textAt(each.Ref(), path, live.String("data", key)),
+				next:           textAt(each.Ref(), path, data.String(key)),
+				isIgnored:      ignored.Cover(path),
 			}
 			if found.present != "" && found.present != found.next {
 				changing = append(changing, found)

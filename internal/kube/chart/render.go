@@ -46,8 +46,8 @@ type Past struct {
 	// FromHelm says that those are Helm's.
 	FromHelm  bool
 	WriteOnly SaltedDigest
-	// Holds reports whether state has an object.
-	Holds func(object.Ref) bool
+	// Holds reports whether state has an object, and InOrder whether the last refresh has found it as in Documents.
+	Holds, InOrder func(object.Ref) bool
 }
 
 func (r *Request) reader() reader { return reader{release: r.Release, skipHooks: r.SkipHooks} }
@@ -173,7 +173,7 @@ func (r *renderer) withEarlierValues(ctx context.Context, d *draft) (*draft, err
 	if err != nil || r.Regenerate {
 		return d, err
 	}
-	return d, r.protectSecrets(ctx, d)
+	return d, r.protect(ctx, d)
 }
 
 func (r *renderer) finish(ctx context.Context, d *draft) (*Rendering, error) {
@@ -196,6 +196,7 @@ func (r *renderer) finish(ctx context.Context, d *draft) (*Rendering, error) {
 		Pins:         r.Past.Pins.after(d.Calls),
 		Secret:       d.secret.paths,
 		Hidden:       r.Values.AllSecrets(),
+		LookedUp:     r.facts.ownLookups(d.documents),
 		documents:    documents,
 		isFolder:     r.Chart.IsFolder,
 		withheld:     map[string]bool{},
@@ -217,16 +218,14 @@ func (r *renderer) finish(ctx context.Context, d *draft) (*Rendering, error) {
 
 // unsettled names what a draft depends on, and what may be otherwise when Terraform plans again within the apply.
 func (r *renderer) unsettled(ctx context.Context, d *draft) ([]string, error) {
-	own := map[string]bool{}
 	var names []string
 	for _, each := range d.documents {
-		own[each.key()] = true
 		_, wasRendered := r.Past.Documents[each.key()]
 		if !wasRendered && d.secret.paths[each.key()].Cover(object.Keys("metadata", "name")) {
 			names = append(names, "the generated name of a "+each.Ref().Kind)
 		}
 	}
-	names = append(names, r.facts.unsettled(own)...)
+	names = append(names, r.facts.unsettled(d.documents)...)
 	if len(names) > 0 || len(r.facts.lacked) == 0 {
 		return names, nil
 	}

@@ -25,6 +25,8 @@ type Rendering struct {
 	// Hidden are the secret values that the chart was given.
 	Hidden    []string
 	WriteOnly SaltedDigest
+	// LookedUp are the release's own objects whose live data the chart uses.
+	LookedUp []object.Ref
 	// Unsettled names what the documents depend on, and what may change before the apply.
 	Unsettled []string
 
