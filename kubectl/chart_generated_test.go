@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // checkLogin checks that the values of the chart database fit each other and a host.
@@ -71,6 +72,16 @@ func TestAPasswordStaysWhenANewChartMovesItsCall(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestPasswordsFollowTheirKeysIntoARenamedSecret(t *testing.T) {
+	const first, second = "first: {{ randAlphaNum 12 }}", "second: {{ randAlphaNum 12 }}"
+	s := newShop(t, files{"templates/a.yaml": strings.Replace(secretTemplate(first, second), "login", "old", 1)})
+	s.Apply()
+	before := object.Text(s.Require("v1 Secret old")["data"])
+	s.write(files{"templates/b.yaml": secretTemplate(second, first)})
+	s.Converges()
+	same(s.workspace, "the passwords", s.secrets(), before)
 }
 
 func TestAFileOfSettingsMayGainAPassword(t *testing.T) {

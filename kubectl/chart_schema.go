@@ -70,7 +70,8 @@ func sourceAttributes() map[string]schema.Attribute {
 		},
 		"version": schema.StringAttribute{
 			Optional: true, Computed: true,
-			MarkdownDescription: "The chart's version, or a constraint such as `~1.4`. Defaults to the newest. It stays at what it has resolved to until you change it.",
+			MarkdownDescription: "The chart's version, or a constraint such as `~1.4`. Defaults to the newest. It stays at what it has resolved to until you change it. " +
+				"A folder, an archive or a URL has only its own version, whatever this says.",
 		},
 		"devel":             schema.BoolAttribute{Optional: true, MarkdownDescription: "Without `version`, let a pre-release count as the newest. Defaults to `false`."},
 		"dependency_update": flag(false, "Fetch the dependencies that the chart's `charts/` folder lacks. Defaults to `false`."),
@@ -94,7 +95,7 @@ func valueAttributes() map[string]schema.Attribute {
 	}
 	return map[string]schema.Attribute{
 		"values": schema.ListAttribute{
-			Optional: true, ElementType: types.StringType, MarkdownDescription: "Texts of values files, as for `helm -f`. A later one wins.",
+			Optional: true, ElementType: types.StringType, MarkdownDescription: "Texts of values files, each of one YAML document. A later one wins.",
 		},
 		"set": schema.ListNestedAttribute{
 			Optional: true, NestedObject: setting(schema.StringAttribute{Optional: true}), MarkdownDescription: "Single values. They win over `values`.",
@@ -103,7 +104,7 @@ func valueAttributes() map[string]schema.Attribute {
 			Optional: true, MarkdownDescription: "Lists. They win over `set`.",
 			NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
 				"name":  schema.StringAttribute{Required: true, MarkdownDescription: nameDescription},
-				"value": schema.ListAttribute{Required: true, ElementType: types.StringType, MarkdownDescription: "The items."},
+				"value": schema.ListAttribute{Required: true, ElementType: types.StringType, MarkdownDescription: "The items. They are joined as for `helm --set`, so give an empty list, or an item with a comma, in `values`."},
 			}},
 		},
 		"set_sensitive": schema.ListNestedAttribute{

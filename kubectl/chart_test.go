@@ -58,6 +58,23 @@ func TestAChartsOutputIsReadAsHelmReadsIt(t *testing.T) {
 	s.Holds(theConfigMap, "data.a", "last\n")
 }
 
+func TestAChartMayHaveOnlyHooksOrNothing(t *testing.T) {
+	s := newShop(t, files{
+		"templates/hook.yaml": hookTemplate("ran", "post-install,post-upgrade", "revision: '{{ .Release.Revision }}'"),
+		"templates/x.yaml":    "{{ if .Values.enabled }}\n" + configTemplate("x") + "{{ end }}",
+	})
+	const marker = "v1 ConfigMap kubemux.release.shop"
+	s.helm("install", "shop", "chart")
+	s.Import(theChart, "@ns/shop")
+	s.Converges()
+	s.configure(set("set", "enabled", "true")).Converges()
+	s.Gone(marker)
+	s.configure().Converges().Has("prune ConfigMap @ns/x")
+	s.Holds("v1 ConfigMap ran", "data.revision", "3")
+	s.Destroy()
+	s.Gone(marker, theConfigMap)
+}
+
 func TestAChartAtRestIsNotRendered(t *testing.T) {
 	s := newShop(t, files{"templates/x.yaml": configTemplate("x", `seen: '{{ (lookup "v1" "ConfigMap" "@ns" "other").data }}'`)})
 	s.Apply()
@@ -185,17 +202,17 @@ func TestAChartThatCannotBeRenderedNamesTheCause(t *testing.T) {
 			files{"charts/db/Chart.yaml": "{apiVersion: v2, name: db, version: 1.0.0}", "charts/db/templates/y.yaml": `{{ required "give a size" .Values.size }}`},
 			"", []string{"shop/charts/db/templates/y.yaml:1)", "give a size"},
 		},
-		"output that is no YAML": {files{"templates/x.yaml": configTemplate("x") + "---\na: b\n\tc: d"}, "", []string{"shop/templates/x.yaml", "line 9", "tab"}},
-		"one object twice":       {files{"templates/x.yaml": configTemplate("x", "a: b"), "templates/y.yaml": configTemplate("x", "a: c")}, "", []string{"x.yaml and shop/templates/y.yaml"}},
-		"the schema":             {files{"values.schema.json": `{"properties": {"size": {"type": "integer"}}}`}, set("set", "size", "big"), []string{"/size", "want integer"}},
-		"kubeVersion":            {files{"Chart.yaml": "{apiVersion: v2, name: shop, version: 1.0.0, kubeVersion: '<1.10'}"}, "", []string{`kubeVersion is "<1.10"`}},
-		"a library":              {files{"Chart.yaml": "{apiVersion: v2, name: shop, version: 1.0.0, type: library}"}, "", []string{"library chart"}},
-		"no object":              {files{"templates/x.yaml": "# Nothing."}, "", []string{"@ns/shop", "gives no object"}},
-		"a path for its values":  {files{}, `values = ["values.yaml"]`, []string{"values[0]", `file("values.yaml")`}},
+		"output that is no YAML":   {files{"templates/x.yaml": configTemplate("x") + "---\na: b\n\tc: d"}, "", []string{"shop/templates/x.yaml", "line 9", "tab"}},
+		"one object twice":         {files{"templates/x.yaml": configTemplate("x", "a: b"), "templates/y.yaml": configTemplate("x", "a: c")}, "", []string{"x.yaml and shop/templates/y.yaml"}},
+		"the schema":               {files{"values.schema.json": `{"properties": {"size": {"type": "integer"}}}`}, set("set", "size", "big"), []string{"/size", "want integer"}},
+		"kubeVersion":              {files{"Chart.yaml": "{apiVersion: v2, name: shop, version: 1.0.0, kubeVersion: '<1.10'}"}, "", []string{`kubeVersion is "<1.10"`}},
+		"a library":                {files{"Chart.yaml": "{apiVersion: v2, name: shop, version: 1.0.0, type: library}"}, "", []string{"library chart"}},
+		"a template within itself": {files{"templates/x.yaml": `{{ define "a" }}{{ include "b" . }}{{ end }}{{ define "b" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`}, "", []string{"x.yaml:1", "nested reference"}},
+		"a path for its values":    {files{}, `values = ["values.yaml"]`, []string{"values[0]", `file("values.yaml")`}},
 	}
 	for name, each := range cases {
 		t.Run(name, func(t *testing.T) {
-			newShop(t, each.chart).configure(each.arguments).TryPlan().Failed().Has(each.wanted...)
+			newShop(t, each.chart).configure(each.arguments).TryPlan().Failed().Has(each.wanted...).Lacks("[...]")
 		})
 	}
 }

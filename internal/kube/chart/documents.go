@@ -137,6 +137,16 @@ func withoutRepeats(all []document) ([]document, error) {
 	return kept, nil
 }
 
+// withAnObject adds an empty ConfigMap to a release that has only hooks, or nothing. A bundle is known by its objects.
+func (r reader) withAnObject(all []document) []document {
+	if slices.ContainsFunc(all, func(d document) bool { return len(d.events) == 0 }) {
+		return all
+	}
+	ref := object.Ref{APIVersion: "v1", Kind: "ConfigMap", Name: "kubemux.release." + r.release.Name}
+	marker, _ := r.document(yaml.Parsed{Object: object.Outline(ref)}, document{}) // It has an identity.
+	return append(all, marker)
+}
+
 func bundleOf(all []document) bundle.Documents {
 	documents := make(bundle.Documents, len(all))
 	for _, d := range all {

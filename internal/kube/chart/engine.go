@@ -36,12 +36,25 @@ func (j job) run(parent *provider) message {
 	result, err := j.render(parent, generator)
 	if err != nil {
 		return message{Failure: &failure{
-			Text:       column.ReplaceAllString(strings.TrimSpace(err.Error()), "$1"),
+			Text:       withoutRepeatedLines(column.ReplaceAllString(err.Error(), "$1")),
 			InTemplate: len(generator.frames) > 0,
 			Keyless:    generator.keyless,
 		}}
 	}
 	return message{Output: result}
+}
+
+// withoutRepeatedLines shortens the thousand frames of templates that include each other.
+func withoutRepeatedLines(text string) string {
+	seen := map[string]bool{}
+	var kept strings.Builder
+	for line := range strings.Lines(strings.ReplaceAll(text, ": template: ", ":\n")) {
+		if !seen[line] {
+			kept.WriteString(line)
+		}
+		seen[line] = true
+	}
+	return strings.TrimSpace(kept.String())
 }
 
 func (j job) render(parent *provider, generator *generator) (*output, error) {

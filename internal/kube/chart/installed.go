@@ -139,6 +139,7 @@ func readRecord(ctx context.Context, eng *engine.Engine, ref object.Ref, release
 		}
 		found.documents = append(found.documents, documents...)
 	}
+	found.documents = reader{release: release}.withAnObject(found.documents)
 	return found, nil
 }
 

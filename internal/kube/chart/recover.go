@@ -7,73 +7,11 @@ import (
 	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // A slot is not enough to keep a password. State has no pins at an adoption or after a killed apply, and a new
 // version of a chart renames templates and adds calls. So each value is also looked for by its place in the output.
-
-// place is a field that holds generated values.
-type place struct {
-	path object.Path
-	// text is decoded, where it is a Secret's.
-	text    string
-	needles []needle
-}
-
-// placesIn returns those of a document, given its secret fields.
-func placesIn(o object.Object, secret object.Patterns, needles []needle) []place {
-	var places []place
-	var walk func(path object.Path, value any)
-	walk = func(path object.Path, value any) {
-		switch value := value.(type) {
-		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(value)) {
-				walk(path.Key(key), value[key])
-			}
-		case []any:
-			for i, item := range value {
-				walk(path.Index(i), item)
-			}
-		default:
-			if !secret.Cover(path) {
-				return
-			}
-			text := textAt(o.Ref(), path, value)
-			if held := within(text, needles); len(held) > 0 {
-				places = append(places, place{path: path, text: text, needles: held})
-			}
-		}
-	}
-	walk(nil, map[string]any(o))
-	return places
-}
-
-func textAt(ref object.Ref, path object.Path, value any) string {
-	if ref.IsSecret() && path[0].Key == "data" {
-		return decoded(object.Text(value))
-	}
-	return object.Text(value)
-}
-
-// sightingsIn reads the places of an object in an earlier version of it.
-func sightingsIn(earlier, o object.Object, places []place) []sighting {
-	// With a blank in each place, a diff pairs the list items and reports every place.
-	blanked := o.Copy()
-	byPath := map[string]place{}
-	for _, each := range places {
-		blanked.Replace(each.path, "\x00")
-		byPath[each.path.String()] = each
-	}
-	var found []sighting
-	for _, change := range fields.Diff(earlier.Sendable(), blanked) {
-		if at, isPlace := byPath[change.Path.String()]; isPlace && change.Old != nil && change.New != nil {
-			found = append(found, sightings(textAt(o.Ref(), at.path, change.Old), at.text, at.needles)...)
-		}
-	}
-	return found
-}
 
 // survey is what the earlier objects say of the generated values of a draft.
 type survey struct {
@@ -92,24 +30,58 @@ type part struct {
 
 func (n needle) part() part { return part{n.slot, n.isKey} }
 
-// survey looks for some values. Secrets come first, since other objects at most repeat them.
+// survey looks for some values.
 func (r *renderer) survey(ctx context.Context, d *draft, needles []needle) (survey, error) {
 	s := survey{found: map[part]string{}, visible: map[part]bool{}, disputed: map[slot]bool{}}
-	for _, secrets := range []bool{true, false} {
-		for _, each := range d.documents {
-			if each.Ref().IsSecret() != secrets || d.secret.paths[each.key()] == nil {
-				continue
-			}
-			o := each.Decode().Sendable()
-			places := placesIn(o, d.secret.paths[each.key()], needles)
-			found, err := r.sightingsOf(ctx, each, o, places)
-			if err != nil {
-				return s, err
-			}
-			s.add(places, slices.DeleteFunc(found, r.holdsMore), secrets)
+	holders := d.holdersOf(needles)
+	last := r.lastVersions(d, holders)
+	for _, each := range holders {
+		found, err := r.sightingsOf(ctx, each, last[each.key()])
+		if err != nil {
+			return s, err
 		}
+		s.add(each.places, slices.DeleteFunc(found, r.holdsMore), each.Ref().IsSecret())
 	}
 	return s, nil
+}
+
+// maxRenames bounds the pairs of a new and a dropped document that are compared.
+const maxRenames = 10_000
+
+// lastVersions returns, by key, what the last body has of each holder. One that is new there may be an object
+// under another name: that is so if its places fit only one object that has left, and no other holder's do.
+func (r *renderer) lastVersions(d *draft, holders []holder) map[string]object.Object {
+	last := map[string]object.Object{}
+	var added []holder
+	for _, each := range holders {
+		if known, found := r.Past.Documents[each.key()]; found {
+			last[each.key()] = known.Decode()
+		} else {
+			added = append(added, each)
+		}
+	}
+	dropped := maps.Clone(r.Past.Documents)
+	for _, each := range d.documents {
+		delete(dropped, each.key())
+	}
+	if len(added)*len(dropped) > maxRenames {
+		return last
+	}
+	predecessors, successors := map[string][]string{}, map[string]int{}
+	for _, each := range added {
+		for key, old := range dropped {
+			if old.Ref().GroupKind() == each.Ref().GroupKind() && len(each.sightingsIn(old.Decode())) > 0 {
+				predecessors[each.key()] = append(predecessors[each.key()], key)
+				successors[key]++
+			}
+		}
+	}
+	for key, keys := range predecessors {
+		if len(keys) == 1 && successors[keys[0]] == 1 {
+			last[key] = dropped[keys[0]].Decode()
+		}
+	}
+	return last
 }
 
 // holdsMore reports a sighting that has a known value and more, as a list of values has that has since become shorter.
@@ -141,25 +113,22 @@ func (s survey) add(places []place, found []sighting, inSecret bool) {
 
 // sightingsOf asks the last body, and the cluster for what that lacks. What Helm has applied may since have
 // been changed with good reason, so there the cluster comes first.
-func (r *renderer) sightingsOf(ctx context.Context, d document, o object.Object, places []place) ([]sighting, error) {
-	if len(places) == 0 {
-		return nil, nil
-	}
-	inBody := r.sightingsInLastBody(d, o, places)
+func (r *renderer) sightingsOf(ctx context.Context, h holder, last object.Object) ([]sighting, error) {
+	inBody := h.sightingsIn(last)
 	sighted := partsOf(inBody)
 	isOpen := func(each needle) bool { return !sighted[each.part()] }
-	if !r.Past.FromHelm && !slices.ContainsFunc(places, func(at place) bool { return slices.ContainsFunc(at.needles, isOpen) }) {
+	if !r.Past.FromHelm && !slices.ContainsFunc(h.places, func(at place) bool { return slices.ContainsFunc(at.needles, isOpen) }) {
 		return inBody, nil
 	}
-	live, err := r.live(ctx, d.Ref())
-	inCluster := sightingsIn(live, o, places)
+	live, err := r.live(ctx, h.Ref())
+	inCluster := h.sightingsIn(live)
 	if r.Past.FromHelm {
 		return firstOf(inCluster, inBody), err
 	}
 	// Another value in one of the release's own objects is drift, unless it is that of another slot.
 	isDrift := func(each sighting) bool {
 		_, isPinned := r.Past.Pins[each.slot]
-		return isPinned && r.Past.Holds(d.Ref()) && !r.Past.Pins.has(Generated{Text: each.read(each.earlier)})
+		return isPinned && r.Past.Holds(h.Ref()) && !r.Past.Pins.has(Generated{Text: each.read(each.earlier)})
 	}
 	return firstOf(inBody, slices.DeleteFunc(inCluster, isDrift)), err
 }
@@ -176,24 +145,6 @@ func partsOf(found []sighting) map[part]bool {
 func firstOf(first, second []sighting) []sighting {
 	sighted := partsOf(first)
 	return append(first, slices.DeleteFunc(second, func(each sighting) bool { return sighted[each.part()] })...)
-}
-
-func (r *renderer) sightingsInLastBody(d document, o object.Object, places []place) []sighting {
-	if last, found := r.Past.Documents[d.key()]; found {
-		return sightingsIn(last.Decode(), o, places)
-	}
-	at := slices.IndexFunc(places, func(each place) bool { return each.path.Dotted() == "metadata.name" })
-	if at < 0 {
-		return nil
-	}
-	// The name itself is generated. The last body then has the object under another.
-	for _, key := range slices.Sorted(maps.Keys(r.Past.Documents)) {
-		last := r.Past.Documents[key]
-		if last.Ref().GroupKind() == d.Ref().GroupKind() && len(sightings(last.Ref().Name, d.Ref().Name, places[at].needles)) > 0 {
-			return sightingsIn(last.Decode(), o, places)
-		}
-	}
-	return nil
 }
 
 // live returns nil for an object that is not there.

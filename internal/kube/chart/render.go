@@ -185,10 +185,6 @@ func (r *renderer) finish(ctx context.Context, d *draft) (*Rendering, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(documents, func(each document) bool { return len(each.events) == 0 }) {
-		return nil, &RenderError{Cause: "with these values it gives no object, apart from any hooks. Nothing was deleted. " +
-			"Check the values. To delete all its objects, destroy the resource"}
-	}
 	result := &Rendering{
 		Release:      r.Release,
 		Source:       r.Chart.Known,
@@ -197,7 +193,7 @@ func (r *renderer) finish(ctx context.Context, d *draft) (*Rendering, error) {
 		Secret:       d.secret.paths,
 		Hidden:       r.Values.AllSecrets(),
 		LookedUp:     r.facts.ownLookups(d.documents),
-		documents:    documents,
+		documents:    r.reader().withAnObject(documents),
 		isFolder:     r.Chart.IsFolder,
 		withheld:     map[string]bool{},
 		Confidential: map[string]bool{},
