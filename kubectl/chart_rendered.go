@@ -49,15 +49,13 @@ type rendered struct {
 
 func parseRendered(text string) (rendered, error) {
 	var stored rendered
-	if text == "" {
-		return stored, nil
-	}
-	if json.Unmarshal([]byte(text), &stored) != nil {
-		// The next render finds the generated values in the cluster.
-		return rendered{}, nil //nolint:nilerr // A record that cannot be read is as good as none.
-	}
+	err := json.Unmarshal([]byte(text), &stored)
 	if stored.Format > renderedFormat {
-		return stored, explain.Problemf("Cannot read the resource's state", "This chart's state is in format %d, from a newer kubemux. Upgrade the provider", stored.Format)
+		return rendered{}, explain.Problemf("Cannot read the resource's state", "This chart's state is in format %d, from a newer kubemux. Upgrade the provider", stored.Format)
+	}
+	if err != nil {
+		// There is none, or it is damaged. The next render then finds the generated values in the cluster.
+		stored = rendered{}
 	}
 	return stored, nil
 }
