@@ -47,7 +47,7 @@ func ruleBlock() schema.Block {
 		NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 			"api_version":    selector("Selects by `apiVersion`, such as `apps/v1`."),
 			"kind":           selector("Selects by kind."),
-			"namespace":      selector("Selects by the namespace in the document, after `override_namespace` or `default_namespace`."),
+			"namespace":      selector("Selects by the namespace that the document has, or is given by the resource."),
 			"name":           selector("Selects by name."),
 			"label_selector": selector("Selects by the document's labels before any patch, such as `app=web,tier!=cache`."),
 			"patch": schema.StringAttribute{

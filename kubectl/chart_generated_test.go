@@ -145,14 +145,35 @@ func TestAChartThatLooksUpItsPasswordFollowsOneThatIsRotated(t *testing.T) {
 func TestGeneratedValuesOutlastAReplacement(t *testing.T) {
 	s := newShop(t, database.with(files{"templates/x.yaml": template("Secret", "hashed", "stringData: {key: {{ uuidv4 | sha256sum }} }")}))
 	s.Apply()
-	before, uid := s.secrets(), s.UID(theSecret)
+	before, uid := s.secrets(), s.UID("v1 ConfigMap app")
 	key := s.Require("v1 Secret hashed").String("data", "key")
 	s.RunReplacing(theChart).Succeeded()
-	same(s.workspace, "whether the Secret was made anew", s.UID(theSecret) != uid, true)
+	same(s.workspace, "whether the ConfigMap was made anew", s.UID("v1 ConfigMap app") != uid, true)
 	s.Taint(theChart)
 	s.Converges()
 	same(s.workspace, "the Secret", s.secrets(), before)
 	s.Holds("v1 Secret hashed", "data.key", key)
+}
+
+func TestPasswordsOutlastAReplacementThatIsKilledHalfway(t *testing.T) {
+	s := newShop(t, files{
+		"templates/login.yaml": secretTemplate("generated: {{ randAlphaNum 12 }}", "given: {{ .Values.word }}"),
+		"templates/x.yaml":     configTemplate("x"),
+		"templates/hook.yaml":  hookTemplate("first", "pre-install"),
+	})
+	s.configure(set("set_wo", "word", "first-otter"), "set_wo_revision = 1").Apply()
+	before := s.secrets()
+	s.configure(set("set_wo", "word", "second-heron"), "set_wo_revision = 1").RunReplacing(theChart).Succeeded()
+	same(s.workspace, "the Secret", s.secrets(), before)
+
+	s.Taint(theChart)
+	s.configure(set("set_wo", "word", "first-otter"), "set_wo_revision = 1")
+	s.RunKilled(s.Proxy(), providertest.Kill{At: isAbout("first")}).Failed()
+	same(s.workspace, "the number of resources", len(s.Addresses()), 0)
+	s.Converges().Has("(pre-install")
+	same(s.workspace, "the Secret", s.secrets(), before)
+	s.Destroy()
+	s.Gone(theSecret)
 }
 
 func TestGeneratedValuesOutlastAFailedOrKilledApply(t *testing.T) {

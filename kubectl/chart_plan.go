@@ -166,7 +166,7 @@ func (p *chartPlanner) hasSameInputs(ctx context.Context) (bool, error) {
 func (p *chartPlanner) asksForWriteOnly() bool {
 	has := len(p.config.SetWriteOnly.Elements()) > 0 || p.config.SetWriteOnly.IsUnknown()
 	had := p.last.WriteOnly != ""
-	return p.creating || has != had || !p.plan.WriteOnlyRevision.Equal(p.state.WriteOnlyRevision)
+	return has != had || p.plan.WriteOnlyRevision.ValueInt64() != p.last.WriteOnlyRevision
 }
 
 func (p *chartPlanner) resolved() source.Known {

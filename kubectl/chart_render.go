@@ -97,10 +97,23 @@ func (p *chartPlanner) request(ctx context.Context, opened *source.Chart) chart.
 			InOrder:   p.isInOrder,
 		},
 		// A value that the configuration has from the start asks for nothing.
-		Regenerate:   p.last.Format > 0 && regenerate != "" && regenerate != p.last.Regenerate,
-		NewWriteOnly: p.last.installed == nil && p.asksForWriteOnly(),
-		Ignored:      p.plan.settings(ctx).IgnoredIn,
+		Regenerate: p.last.Format > 0 && regenerate != "" && regenerate != p.last.Regenerate,
+		WriteOnly:  p.writeOnlySource(),
+		Ignored:    p.plan.settings(ctx).IgnoredIn,
 	}
+}
+
+func (p *chartPlanner) writeOnlySource() chart.WriteOnlySource {
+	switch {
+	case p.last.installed != nil:
+		return chart.Found
+	case p.asksForWriteOnly():
+		return chart.Given
+	case p.creating:
+		// The delete half of a replacement may have taken some away.
+		return chart.Found
+	}
+	return chart.Applied
 }
 
 func (p *chartPlanner) render(ctx context.Context, request chart.Request) error {
@@ -116,7 +129,7 @@ func (p *chartPlanner) render(ctx context.Context, request chart.Request) error 
 	if !p.creating && request.Regenerate {
 		p.rendering.Unsettled = append(p.rendering.Unsettled, "the values that it generates")
 	}
-	if !p.creating && request.NewWriteOnly {
+	if !p.creating && request.WriteOnly == chart.Given {
 		p.rendering.Unsettled = append(p.rendering.Unsettled, "the values of set_wo")
 	}
 	if p.creating && p.last.installed != nil {

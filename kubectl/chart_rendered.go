@@ -1,6 +1,7 @@
 package kubectl
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,11 +32,12 @@ type rendered struct {
 	Format   int          `json:"format"`
 	Revision int          `json:"revision"`
 	Source   source.Known `json:"source"`
-	// Regenerate is the argument's last value.
-	Regenerate string                     `json:"regenerate,omitempty"`
-	Pins       chart.Pins                 `json:"pins"`
-	Secret     map[string]object.Patterns `json:"secret,omitempty"`
-	WriteOnly  chart.SaltedDigest         `json:"write_only,omitempty"`
+	// Regenerate and WriteOnlyRevision are the arguments' last values. The create half of a replacement has no others.
+	WriteOnlyRevision int64                      `json:"write_only_revision,omitempty"`
+	Regenerate        string                     `json:"regenerate,omitempty"`
+	Pins              chart.Pins                 `json:"pins"`
+	Secret            map[string]object.Patterns `json:"secret,omitempty"`
+	WriteOnly         chart.SaltedDigest         `json:"write_only,omitempty"`
 	// LookedUp has the import ids of chart.Rendering.LookedUp.
 	LookedUp []string `json:"looked_up,omitempty"`
 	// Labels, Partial and LacksDeleteHook are those of chart.Storable.
@@ -60,19 +62,22 @@ func parseRendered(text string) (rendered, error) {
 	return stored, nil
 }
 
-func renderedOf(rendering *chart.Rendering, regenerate string, storage settings.Storage) (types.String, error) {
+// renderedBy returns the attribute for a plan that has rendered.
+func (m ChartInputs) renderedBy(planned *plannedChart, storage settings.Storage) (types.String, error) {
+	rendering := planned.rendering
 	storable := rendering.Storable()
 	stored := rendered{
-		Format:          renderedFormat,
-		Revision:        rendering.Release.Revision,
-		Source:          rendering.Source,
-		Regenerate:      regenerate,
-		Pins:            rendering.Pins,
-		Secret:          rendering.Secret,
-		WriteOnly:       rendering.WriteOnly,
-		Labels:          storable.Labels,
-		Partial:         storable.Partial,
-		LacksDeleteHook: storable.LacksDeleteHook,
+		Format:            renderedFormat,
+		Revision:          rendering.Release.Revision,
+		Source:            rendering.Source,
+		Regenerate:        cmp.Or(m.Regenerate.ValueString(), planned.last.Regenerate),
+		WriteOnlyRevision: m.WriteOnlyRevision.ValueInt64(),
+		Pins:              rendering.Pins,
+		Secret:            rendering.Secret,
+		WriteOnly:         rendering.WriteOnly,
+		Labels:            storable.Labels,
+		Partial:           storable.Partial,
+		LacksDeleteHook:   storable.LacksDeleteHook,
 	}
 	for _, ref := range rendering.LookedUp {
 		stored.LookedUp = append(stored.LookedUp, ref.ID())

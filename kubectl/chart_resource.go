@@ -1,7 +1,6 @@
 package kubectl
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -81,7 +80,7 @@ func (m *chartModel) takeUp(ctx context.Context, call lifecycle.Call, planned *p
 	}
 	var err error
 	m.Notes = types.StringValue(planned.rendering.Notes)
-	m.Rendered, err = renderedOf(planned.rendering, cmp.Or(m.Regenerate.ValueString(), planned.last.Regenerate), call.Shared.Storage())
+	m.Rendered, err = m.renderedBy(planned, call.Shared.Storage())
 	next := m.freshSpec(ctx, planned.rendering)
 	next.Unstored = call.Shared.Storage() == settings.StorageHash || planned.rendering.WriteOnly != ""
 	return next, err
@@ -98,12 +97,20 @@ func createNamespace(ctx context.Context, call lifecycle.Call, name string, next
 	if err != nil {
 		return err
 	}
+	live, err := eng.Metadata(ctx, ref)
+	// A user who may write in a namespace need not be allowed to read it. If it is missing, the first write says so.
+	if live != nil && !live.Terminating() || cluster.IsForbidden(err) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
 	namespace := object.Outline(ref)
 	// Helm gives it this label, and network policies select by it.
 	namespace.Set(name, "metadata", "labels", "name")
 	_, err = eng.Create(ctx, namespace)
-	// A user who may write in a namespace need not be allowed to read it. If it is missing, the first write says so.
-	if errors.Is(err, engine.ErrExists) || cluster.IsForbidden(err) && !cluster.DeniesCreate(err) {
+	if errors.Is(err, engine.ErrExists) {
+		// Another chart has been quicker.
 		return nil
 	}
 	return err

@@ -133,7 +133,8 @@ func TestHelmTakesItsObjectsBack(t *testing.T) {
 	s.Apply()
 	before := s.UID(theSecret) + s.secrets()
 	s.Forget(theChart)
-	s.helm("upgrade", "--install", "shop", "chart")
+	s.helm("upgrade", "--install", "shop", "chart", "--set", "mode=helms", "--force-conflicts")
+	s.Holds(theConfigMap, "data.mode", "helms")
 	same(s.workspace, "the Secret", s.UID(theSecret)+s.secrets(), before)
 }
 
@@ -156,7 +157,7 @@ func TestAChartTakesThePlaceOfABundle(t *testing.T) {
 
 func TestATakeoverKeepsWhatAnotherHelmHasRenderedOtherwise(t *testing.T) {
 	// The edits stand for what another version of Helm makes of one chart.
-	helms := files{"templates/x.yaml": configTemplate("x", `empty: ""`, "text: |", "  end", "only: helm"), "templates/hook.yaml": hookTemplate("upgraded", "pre-upgrade")}
+	helms := files{"templates/x.yaml": configTemplate("x", `empty: ""`, "only: helm", "text: |+", "  end"), "templates/hook.yaml": hookTemplate("upgraded", "pre-upgrade")}
 	slightly := helms.with(files{"templates/x.yaml": configTemplate("x", "only: helm", "text: |+", "  end", "")})
 	wholly := helms.with(files{"templates/x.yaml": configTemplate("x", "text: other")})
 	for name, each := range map[string]struct {

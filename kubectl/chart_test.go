@@ -3,11 +3,13 @@ package kubectl_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/kubetest"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/providertest"
+	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 )
 
 func TestAChartIsInstalledUpgradedRepairedAndDestroyed(t *testing.T) {
@@ -168,6 +170,12 @@ func TestCreateNamespaceMakesOneThatOutlastsTheRelease(t *testing.T) {
 	s.Converges()
 	s.Require("v1 ConfigMap @ns-a/x")
 	s.Require("v1 ConfigMap z")
+
+	s.write(files{"templates/x.yaml": configTemplate("x", "a: b")})
+	s.Requests()
+	s.Apply()
+	reads := slices.DeleteFunc(s.Requests(), func(r testcluster.Request) bool { return !strings.HasSuffix(r.URI, s.Expand("/namespaces/@ns-a")) })
+	same(s.workspace, "the reads of the Namespace that exists", len(reads), 1)
 
 	in("@ns-b")
 	s.Converges().Does(actions{theChart: providertest.Replace}).Has("The release @ns-a/shop is replaced")

@@ -35,7 +35,7 @@ type Spec struct {
 	Ignore    object.Patterns
 	Sensitive object.Patterns
 	Public    object.Patterns
-	// Secret names more fields to mask, for single objects, by builtin.Key.
+	// Secret names more fields to mask, for single objects, by builtin.Key. A Secret that has some outlasts a replacement.
 	Secret map[string]object.Patterns
 	// Confidential says, by builtin.Key, of which objects not even the paths may be shown.
 	Confidential map[string]bool

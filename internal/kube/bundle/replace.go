@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/builtin"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/engine"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
@@ -59,6 +60,9 @@ func (r *Record) outlivesReplacement(ctx context.Context, eng *engine.Engine, st
 	case !inBody:
 		return needsPlan(ctx, eng, stored, ref)
 	case stored.Unfinished:
+		return true, nil
+	case ref.IsSecret() && stored.Secret[builtin.Key(ref)] != nil:
+		// Its passwords are those of the volumes that stay. Should the create be killed, nothing else has them.
 		return true, nil
 	}
 	live, err := dataIn(ctx, eng, ref)

@@ -38,6 +38,8 @@ func (d document) key() string { return builtin.Key(d.Ref()) }
 type reader struct {
 	release   Release
 	skipHooks bool
+	// ending is what Helm puts after each document, and a last block of text then has. Its record has that already.
+	ending string
 }
 
 // read splits a file as Helm does, which also takes "---" with text behind it.
@@ -50,7 +52,7 @@ func (r reader) read(from file, isDefinition bool) ([]document, error) {
 		part := parts[fmt.Sprint("manifest-", i)]
 		before, after, _ := strings.Cut(rest, part)
 		line += strings.Count(before, "\n")
-		objects, err := objectsOf(&body, part, line)
+		objects, err := objectsOf(&body, part+r.ending, line)
 		if err != nil {
 			return nil, outputError(from.Name, err)
 		}
@@ -73,8 +75,7 @@ func outputError(file string, cause error) error {
 
 // objectsOf parses a text that follows so many lines.
 func objectsOf(body *yaml.Body, text string, linesBefore int) ([]yaml.Parsed, error) {
-	// Helm ends each document with a line break, which a last block of text then has.
-	documents, err := body.Split(text + "\n")
+	documents, err := body.Split(text)
 	var all []yaml.Parsed
 	for i := 0; err == nil && i < len(documents); i++ {
 		documents[i].Line += linesBefore

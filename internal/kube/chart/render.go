@@ -31,8 +31,7 @@ type Request struct {
 	Past      Past
 	// Regenerate makes every generated value anew.
 	Regenerate bool
-	// NewWriteOnly says that the write-only values are to take the place of the applied ones.
-	NewWriteOnly bool
+	WriteOnly  WriteOnlySource
 	// Ignored returns the fields of a document that keep their live values.
 	Ignored func(bundle.Document) object.Patterns
 }
@@ -50,7 +49,9 @@ type Past struct {
 	Holds, InOrder func(object.Ref) bool
 }
 
-func (r *Request) reader() reader { return reader{release: r.Release, skipHooks: r.SkipHooks} }
+func (r *Request) reader() reader {
+	return reader{release: r.Release, skipHooks: r.SkipHooks, ending: "\n"}
+}
 
 // renderer is one call of Render.
 type renderer struct {

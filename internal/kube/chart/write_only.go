@@ -16,6 +16,19 @@ import (
 var errWriteOnlyChanged = errors.New("set_wo has other values than were last applied, and set_wo_revision is the same. " +
 	"The applied ones cannot be read back from the cluster. Give them again, or raise set_wo_revision to apply the new ones")
 
+// WriteOnlySource says which write-only values a render uses.
+type WriteOnlySource int
+
+// The sources.
+const (
+	// Given is those of the request.
+	Given WriteOnlySource = iota
+	// Applied is those that Past.WriteOnly stands for. It is an error if they are neither given nor in the cluster.
+	Applied
+	// Found is those in the cluster, and else the given ones.
+	Found
+)
+
 // SaltedDigest stands for the write-only values. Anyone with the state can still test guesses. It is part of the state format.
 type SaltedDigest string
 
@@ -35,7 +48,7 @@ func (d SaltedDigest) matches(v Values) bool {
 // recoverWriteOnly puts the applied write-only values in place of the given ones, unless the user has asked for those.
 // An ephemeral password is another in each run, and an edit of something else must not change it.
 func (r *renderer) recoverWriteOnly(ctx context.Context, d *draft) (changed bool, err error) {
-	if r.NewWriteOnly || r.Past.WriteOnly.matches(r.Values) {
+	if r.WriteOnly == Given || r.Past.WriteOnly.matches(r.Values) {
 		return false, nil
 	}
 	slotAt := func(i int) slot { return slot(fmt.Sprint("setting ", i)) }
@@ -57,7 +70,7 @@ func (r *renderer) recoverWriteOnly(ctx context.Context, d *draft) (changed bool
 		}
 	}
 	r.Values.Settings = applied
-	if !r.Past.FromHelm && !r.Past.WriteOnly.matches(r.Values) {
+	if r.WriteOnly == Applied && !r.Past.WriteOnly.matches(r.Values) {
 		return false, &ValuesError{errWriteOnlyChanged}
 	}
 	return changed, nil
