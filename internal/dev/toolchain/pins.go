@@ -55,6 +55,10 @@ var pins = map[string]pin{
 		build:  "h76a2195_0",
 		sha256: "04860f1c428f0e9fd6003ff2d8393532051eaa3e8c5ae89e1000c7df9ca0b320",
 	},
+	"terraform-provider-helm 2.17.0 linux/amd64": {
+		build:  "h520bb56_0",
+		sha256: "410855859464ddc1682898df5da9db4b503e2f6d02baf5aee0549175c4dfc4ed",
+	},
 	"terraform-provider-helm 3.1.2 linux/amd64": {
 		build:  "h520bb56_0",
 		sha256: "8b31da2461781dc5eddd5a78b64a5d0101d0fd0652450fe0340f0834f29ee4f3",

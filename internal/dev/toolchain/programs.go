@@ -35,6 +35,8 @@ var (
 
 	// HelmProvider is hashicorp/helm, which the Helm guides use.
 	HelmProvider = hashicorp("terraform-provider-helm", "3.1.2")
+	// HelmProvider2 writes the older state that a moved block must read too.
+	HelmProvider2 = hashicorp("terraform-provider-helm", "2.17.0")
 
 	// Kubectl is what the benchmark sets beside a bundle.
 	Kubectl = Program{Name: "kubectl", Version: "1.34.3", Package: "kubernetes-client"}
