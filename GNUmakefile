@@ -1,13 +1,13 @@
 BINARY := terraform-provider-kubemux
 # The version that the binary reports and that names the archives.
 VERSION := $(shell sed -n 's/^var Number = "\(.*\)"$$/\1/p' internal/settings/version/version.go)
-UNIT = $(shell go list ./... | grep -v /internal/dev/acceptance)
+UNIT = $(shell go list ./... | grep -v -e /internal/dev/acceptance -e /internal/dev/charts$$)
 # Each test mostly waits for Terraform, so more run at once than there are cores.
 # Go's cache sees neither the provider's binary nor the choice of CLI.
 ACCEPTANCE := go test ./internal/dev/acceptance -count 1 -parallel 4 -timeout 40m
 tool = "$$(go run ./internal/dev/cmd/tool $(1))"
 
-.PHONY: build install demo test test-clis test-race test-edits test-removals test-hooks test-features test-guides fuzz chaos bench fmt lint docs check-docs cross release
+.PHONY: build install demo test test-clis test-race test-edits test-removals test-hooks test-charts test-features test-guides fuzz chaos bench fmt lint docs check-docs cross release
 
 # Terraform hashes the binary for every command. workspace.Build has the same flags, and their reasons.
 build:
@@ -71,6 +71,10 @@ GENERATED ?= 100
 STOPS ?= 0
 test-hooks:
 	go test ./kubectl -count 1 -timeout 3h -parallel 8 -run 'TestGeneratedCharts|TestARunThatIsStopped' -hooks.seed $(SEED) -hooks.charts $(GENERATED) -hooks.stops $(STOPS)
+
+# Takes the charts in the folder CHARTS, or else our own, through their life beside Helm. MATCH narrows them by name.
+test-charts:
+	go test ./internal/dev/charts -count 1 -parallel 4 -timeout 3h -v $(if $(CHARTS)$(MATCH),-run 'TestTheLifeOfAChart/$(MATCH)') -charts '$(abspath $(CHARTS))'
 
 # Terraform's own features, in every family and beside the incumbents.
 test-features:

@@ -181,6 +181,33 @@ func (c *Client) List(ctx context.Context, ref object.Ref) ([]object.Object, err
 	return all, nil
 }
 
+// All returns every stored object, in its preferred version. It leaves out the APIs that nothing serves.
+func (c *Client) All(ctx context.Context) ([]object.Object, error) {
+	groups, err := c.discovery.ServerPreferredResources()
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return nil, err
+	}
+	stored, err := discovery.GroupVersionResources(discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}, groups))
+	if err != nil {
+		return nil, err
+	}
+	var all []object.Object
+	for resource := range stored {
+		list, err := c.dynamic.Resource(resource).List(ctx, metav1.ListOptions{})
+		// Discovery still names the kind of a CRD that has just gone.
+		if apierrors.IsNotFound(err) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range list.Items {
+			all = append(all, item.Object)
+		}
+	}
+	return all, nil
+}
+
 // Eventually polls until a condition holds. Its limit only keeps a broken test from hanging.
 func Eventually(ctx context.Context, holds wait.ConditionWithContextFunc) error {
 	return wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, 2*time.Minute, true, holds)

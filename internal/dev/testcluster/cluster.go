@@ -41,6 +41,8 @@ type Cluster struct {
 type Options struct {
 	// Old runs a release that still serves the beta APIs.
 	Old bool
+	// WithoutWebhooks stores admission webhooks, and never calls them. No pod runs that could answer.
+	WithoutWebhooks bool
 }
 
 // Start returns once the cluster is ready. Call Stop when done with it.
@@ -124,6 +126,9 @@ func (c *Cluster) apiServerFlags(etcd string, options Options) []string {
 	}
 	if options.Old {
 		flags = append(flags, "--insecure-port=0")
+	}
+	if options.WithoutWebhooks {
+		flags = append(flags, "--disable-admission-plugins=MutatingAdmissionWebhook,ValidatingAdmissionWebhook")
 	}
 	return flags
 }

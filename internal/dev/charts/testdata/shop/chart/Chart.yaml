@@ -1,0 +1,7 @@
+apiVersion: v2
+name: shop
+version: 2.0.0
+appVersion: "2"
+dependencies:
+  - {name: store, version: 1.0.0, alias: orders, condition: orders.enabled}
+  - {name: store, version: 1.0.0, alias: sessions, condition: sessions.enabled}

@@ -1,0 +1,11 @@
+replicas: 1
+color: red
+regions: []
+apiKey: none
+global:
+  tier: basic
+orders:
+  enabled: true
+  size: 20
+sessions:
+  enabled: false

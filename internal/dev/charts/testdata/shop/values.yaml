@@ -1,0 +1,4 @@
+color: blue
+regions: [north]
+global:
+  tier: gold
