@@ -85,7 +85,7 @@ test-guides:
 	$(ACCEPTANCE) -run TestTheGuides -guides.run
 
 bench:
-	go run ./internal/dev/cmd/bench -manifests "$(MANIFESTS)" -only "$(ONLY)"
+	go run ./internal/dev/cmd/bench -manifests "$(MANIFESTS)" -chart "$(abspath $(CHART))" -only "$(ONLY)"
 
 fmt:
 	gofmt -w .

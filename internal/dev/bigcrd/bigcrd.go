@@ -84,3 +84,13 @@ func section(out *strings.Builder, random *rand.Rand, name string, depth, levels
 		section(out, random, fmt.Sprintf("%s%d", words[random.IntN(len(words))], i), depth+2, levels-1)
 	}
 }
+
+// Sentence returns so many words, which compress as a real description does. Each seed gives others.
+func Sentence(seed, length int) string {
+	random := rand.New(rand.NewPCG(uint64(seed), 2))
+	chosen := make([]string, length)
+	for i := range chosen {
+		chosen[i] = words[random.IntN(len(words))]
+	}
+	return strings.Join(chosen, " ")
+}

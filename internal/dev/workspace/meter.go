@@ -31,12 +31,12 @@ type Traffic struct {
 	Total int
 	// LargestReply holds the largest reply to each RPC.
 	LargestReply map[string]int
-	// CPU and PeakMemory are those of the provider's process. Memory is known only on Linux.
+	// CPU and PeakMemory are those of the provider's process and its children. Memory is known only on Linux.
 	CPU        time.Duration
 	PeakMemory int
 }
 
-// Meter runs a function while one provider, kubernetes or kubectl, is reached through a counting proxy.
+// Meter runs a function while one provider, such as kubectl, is reached through a counting proxy.
 // The CLI attaches to a single process then, instead of starting one for each phase.
 func (w *Workspace) Meter(ctx context.Context, name string, run func() error) (Traffic, error) {
 	provider := exec.CommandContext(ctx, filepath.Join(w.Home, name, "terraform-provider-"+name))
@@ -53,21 +53,13 @@ func (w *Workspace) Meter(ctx context.Context, name string, run func() error) (T
 		return Traffic{}, err
 	}
 	m := &meter{traffic: Traffic{LargestReply: map[string]int{}}}
+	stopWatch := watchMemory(provider.Process.Pid)
 	err = m.during(ctx, w, name, provider.Process.Pid, stdout, run)
-	m.traffic.PeakMemory = PeakMemory(provider.Process.Pid)
+	m.traffic.PeakMemory = stopWatch()
 	_ = provider.Process.Kill()
 	_ = provider.Wait() // It was just killed.
 	m.traffic.CPU = provider.ProcessState.UserTime() + provider.ProcessState.SystemTime()
 	return m.traffic, err
-}
-
-// PeakMemory returns the most that a running process has held, in bytes. It is 0 once the process has ended.
-func PeakMemory(pid int) int {
-	report, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, line, _ := strings.Cut(string(report), "VmHWM:")
-	var kibibytes int
-	_, _ = fmt.Sscan(line, &kibibytes)
-	return kibibytes << 10
 }
 
 type meter struct {

@@ -77,13 +77,12 @@ func (w *Workspace) Connect(kubeconfig []byte) error {
 func (w *Workspace) Use(providers Providers) error {
 	var overrides strings.Builder
 	for _, source := range []string{"kubemux/kubernetes", "hashicorp/kubernetes", "kubemux/kubectl", "alekc/kubectl", "gavinbunney/kubectl"} {
-		name := filepath.Base(source)
-		link := filepath.Join(w.Home, name, "terraform-provider-"+name)
-		binary := map[string]string{"kubernetes": providers.Kubernetes, "kubectl": providers.Kubectl}[name]
-		if err := errors.Join(os.RemoveAll(link), os.MkdirAll(filepath.Dir(link), 0o755), linkOrCopy(binary, link)); err != nil {
+		binary := map[string]string{"kubernetes": providers.Kubernetes, "kubectl": providers.Kubectl}[filepath.Base(source)]
+		folder, err := w.link(source, binary)
+		if err != nil {
 			return err
 		}
-		fmt.Fprintf(&overrides, "    %q = %q\n", source, filepath.Dir(link))
+		fmt.Fprintf(&overrides, "    %q = %q\n", source, folder)
 	}
 	// Without a direct block, nothing is ever fetched.
 	return os.WriteFile(filepath.Join(w.Home, "cli.tfrc"), fmt.Appendf(nil, "provider_installation {\n  dev_overrides {\n%s  }\n}\n", &overrides), 0o600)
@@ -92,7 +91,7 @@ func (w *Workspace) Use(providers Providers) error {
 // Install is Use by way of a mirror and init, as on a user's machine, where each command
 // also checks the binaries against the lock file. The configuration must be in place.
 func (w *Workspace) Install(ctx context.Context, providers Providers, kubernetes, kubectl string) error {
-	root := filepath.Join(w.Home, "mirror")
+	root := w.mirrorRoot()
 	err := errors.Join(
 		mirror.Install(root, providers.Kubernetes, []mirror.Package{{Source: kubernetes, Version: version.Number}}, nil),
 		mirror.Install(root, providers.Kubectl, []mirror.Package{{Source: kubectl, Version: version.Number}}, nil),
@@ -103,6 +102,16 @@ func (w *Workspace) Install(ctx context.Context, providers Providers, kubernetes
 	}
 	_, err = w.Succeed(ctx, "init")
 	return err
+}
+
+func (w *Workspace) mirrorRoot() string { return filepath.Join(w.Home, "mirror") }
+
+// link puts a provider's binary where the overrides and Meter look for it, and returns that folder.
+func (w *Workspace) link(source, binary string) (string, error) {
+	name := filepath.Base(source)
+	folder := filepath.Join(w.Home, name)
+	link := filepath.Join(folder, "terraform-provider-"+name)
+	return folder, errors.Join(os.RemoveAll(link), os.MkdirAll(folder, 0o755), linkOrCopy(binary, link))
 }
 
 // linkOrCopy gives a binary a second name. Terraform would resolve a symbolic link, and the name decides what is served.

@@ -18,6 +18,7 @@ import (
 
 var (
 	manifests = flag.String("manifests", "", "a folder of big CRDs to use instead of generated ones")
+	chart     = flag.String("chart", "", "the absolute path of a chart to measure beside the generated one")
 	runs      = flag.Int("runs", 5, "how many plans a median is taken of")
 	only      = flag.String("only", "", "a regular expression for the rows to measure, matched against \"workload provider\"")
 )
@@ -46,7 +47,7 @@ func run(ctx context.Context, stage workspace.Stage) error {
 	}
 	fmt.Printf("%d cores, %s/%s, medians of up to %d plans\n\n", runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, *runs)
 	heading("Workload", "Run by", "Create", "Plan", "CPU", "Provider CPU", "Provider memory", "Create memory", "State", "gRPC", "Requests", "API bytes", "Edit plan")
-	for _, w := range workloads(crds) {
+	for _, w := range append(workloads(crds), chartWorkloads(*chart)...) {
 		for _, c := range contestants(w, stage.Kubemux, others) {
 			if !wanted.MatchString(w.name + " " + c.name) {
 				continue
@@ -73,6 +74,11 @@ func contestants(w workload, kubemux, others workspace.Providers) []contestant {
 	switch w.rival {
 	case hashicorp, alekc:
 		all = append(all, contestant{name: string(w.rival), workload: w, providers: others})
+	case helm:
+		release := w
+		release.config = w.rivalConfig
+		release.provider = "helm"
+		all = append(all, contestant{name: string(w.rival), workload: release, providers: kubemux})
 	case kubectlCommand:
 		all = append(all, contestant{name: string(w.rival), workload: w, providers: kubemux, byKubectl: true})
 	}

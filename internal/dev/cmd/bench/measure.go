@@ -61,7 +61,8 @@ func (c contestant) start(ctx context.Context, stage workspace.Stage) (t trial, 
 		}
 		_ = os.RemoveAll(root)
 	}
-	t.cluster, err = testcluster.Start(ctx, testcluster.Options{})
+	// A real chart may bring webhooks, which nothing would answer.
+	t.cluster, err = testcluster.Start(ctx, testcluster.Options{WithoutWebhooks: c.rival == helm})
 	if err != nil {
 		return t, stop, err
 	}
@@ -194,6 +195,10 @@ func (t trial) prepare(ctx context.Context) error {
 	err := t.Write("main.tf", config)
 	for name, text := range t.files {
 		err = errors.Join(err, t.Write("in/"+name, text))
+	}
+	if t.provider == "helm" {
+		binary, findErr := toolchain.HelmProvider.Find(ctx)
+		err = errors.Join(err, findErr, t.AlsoInstall("hashicorp/helm", binary))
 	}
 	return errors.Join(err, t.Install(ctx, t.providers, kubernetes, kubectl))
 }

@@ -27,6 +27,8 @@ type workload struct {
 	edit string
 	// rival, if set, does the same job as kubemux.
 	rival rival
+	// rivalConfig is the configuration for a rival that has a resource of its own.
+	rivalConfig string
 	// withoutFloor leaves out the run of Terraform alone.
 	withoutFloor bool
 	// metersCreate sends the create through the counting proxy too, to learn its memory.
@@ -39,6 +41,7 @@ type rival string
 const (
 	hashicorp      rival = "hashicorp"
 	alekc          rival = "alekc"
+	helm           rival = "helm"
 	kubectlCommand rival = "kubectl"
 )
 
