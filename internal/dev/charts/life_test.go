@@ -2,10 +2,13 @@ package charts
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/chartserver"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/toolchain"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // ownServers says where each chart in testdata is served from.
@@ -37,14 +40,15 @@ func TestTheLifeOfAChart(t *testing.T) {
 type life struct {
 	chart               subject
 	installed, upgraded twins
-	uninstalled         snapshot
+	// remains is what a destroy should leave.
+	remains snapshot
 }
 
 // live takes a chart through four clusters, one at a time. The first two are Helm's twins.
 func live(t *testing.T, chart subject) {
 	l := &life{chart: chart}
 	t.Run("helm", l.runHelm)
-	if l.uninstalled == nil {
+	if l.remains == nil {
 		return
 	}
 	t.Run("import", l.runHelmAndImport)
@@ -60,7 +64,16 @@ func (l *life) runHelm(t *testing.T) {
 	l.installed[0] = s.helmInstall()
 	l.upgraded[0] = s.helmUpgrade()
 	s.helm("uninstall")
-	l.uninstalled = s.atRest()
+	l.remains = s.atRest()
+	// Helm leaves all of crds/. A destroy deletes those CRDs that have no objects left, unless they ask to be kept.
+	for name, crd := range s.crds(s.newer) {
+		hasObjects := slices.ContainsFunc(slices.Collect(maps.Values(l.remains)), func(o object.Object) bool {
+			return o.Ref().GroupKind() == crd.String("spec", "names", "kind")+"."+crd.String("spec", "group")
+		})
+		if !hasObjects && crd.String("metadata", "annotations", "helm.sh/resource-policy") != "keep" {
+			delete(l.remains, name)
+		}
+	}
 
 	_, older := identify(t, l.chart.older)
 	_, newer := identify(t, l.chart.newer)
@@ -137,15 +150,14 @@ func checkAdoption(t *testing.T, before, after snapshot) {
 	}
 }
 
-// wrongRemains compares what a destroy has left with what helm uninstall has.
 func (l *life) wrongRemains(left snapshot) []string {
 	var found []string
 	for name := range left {
-		if l.uninstalled[name] == nil {
+		if l.remains[name] == nil {
 			found = append(found, name+" is left")
 		}
 	}
-	for name := range l.uninstalled {
+	for name := range l.remains {
 		if left[name] == nil {
 			found = append(found, name+" is gone")
 		}

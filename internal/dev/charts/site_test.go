@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"os/exec"
 	"slices"
 	"testing"
@@ -53,24 +54,38 @@ func (s *site) helm(verb string, arguments ...string) string {
 	return string(output)
 }
 
+// helmInstall first applies the CRDs itself. Without --wait, helm does not wait until they are served,
+// and whether a chart finds them among the capabilities would be left to chance.
 func (s *site) helmInstall() snapshot {
 	s.T.Helper()
+	s.applyCRDs(s.older)
 	s.helm("install", s.older, "--values", "values.yaml", "--create-namespace")
 	return s.atRest()
 }
 
-// helmUpgrade first applies the CRDs in crds/, which Helm leaves to its user and kubectl_chart does itself.
+// helmUpgrade first upgrades the CRDs, which Helm leaves to its user and kubectl_chart does itself.
 func (s *site) helmUpgrade() snapshot {
 	s.T.Helper()
-	template := []string{s.newer, "--values", "values.yaml", "--kube-version", toolchain.APIServer.Version}
-	templated := snapshotOf(s.Objects(s.helm("template", template...)))
-	for name, o := range snapshotOf(s.Objects(s.helm("template", append(template, "--include-crds")...))) {
-		if o.Ref().IsCRD() && templated[name] == nil {
-			must(s.Cluster.Client.Apply(s.T.Context(), "helm", o))(s.T)
-		}
-	}
+	s.applyCRDs(s.newer)
 	s.helm("upgrade", s.newer, "--values", "values.yaml")
 	return s.atRest()
+}
+
+func (s *site) applyCRDs(release string) {
+	s.T.Helper()
+	for _, crd := range s.crds(release) {
+		must(s.Cluster.Client.Apply(s.T.Context(), "helm", crd))(s.T)
+	}
+}
+
+// crds returns what helm takes from the crds folders of a release and of its enabled subcharts.
+func (s *site) crds(release string) snapshot {
+	s.T.Helper()
+	arguments := []string{release, "--values", "values.yaml", "--kube-version", toolchain.APIServer.Version}
+	templated := snapshotOf(s.Objects(s.helm("template", arguments...)))
+	all := snapshotOf(s.Objects(s.helm("template", append(arguments, "--include-crds")...)))
+	maps.DeleteFunc(all, func(name string, o object.Object) bool { return !o.Ref().IsCRD() || templated[name] != nil })
+	return all
 }
 
 // configure writes a kubectl_chart for one of the releases. Its values are the file's, and then the given ones.
