@@ -149,6 +149,9 @@ func (s *site) look() snapshot {
 	}))
 }
 
+// controlPlane holds the names of its field managers.
+var controlPlane = []string{"kube-apiserver", "kube-controller-manager", "clusterrole-aggregation-controller", "kubelet"}
+
 // isTheClustersOwn reports whether only the control plane has written an object, as it does a Deployment's pods.
 func isTheClustersOwn(o object.Object) bool {
 	writers := o.Maps("metadata", "managedFields")
@@ -156,7 +159,7 @@ func isTheClustersOwn(o object.Object) bool {
 		return o.Ref().IsDefaultAccount()
 	}
 	return !slices.ContainsFunc(writers, func(entry object.Object) bool {
-		return !slices.Contains([]string{"kube-apiserver", "kube-controller-manager", "kubelet"}, entry.String("manager"))
+		return !slices.Contains(controlPlane, entry.String("manager"))
 	})
 }
 
