@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
@@ -12,6 +13,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/explain"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/chart/source"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"github.com/kubemux/terraform-provider-kubemux/internal/packing/blob"
@@ -26,14 +28,16 @@ const renderedFormat = 1
 // It is not in private state. Terraform drops that when the provider dies in an update, and hands
 // the delete half of a replacement another, and a password must outlast both.
 type rendered struct {
-	Format   int `json:"format"`
-	Revision int `json:"revision"`
+	Format   int          `json:"format"`
+	Revision int          `json:"revision"`
+	Source   source.Known `json:"source"`
 	// Regenerate is the argument's last value.
 	Regenerate string                     `json:"regenerate,omitempty"`
 	Pins       chart.Pins                 `json:"pins"`
 	Secret     map[string]object.Patterns `json:"secret,omitempty"`
 	WriteOnly  chart.SaltedDigest         `json:"write_only,omitempty"`
-	// Partial and LacksDeleteHook are those of chart.Storable.
+	// Labels, Partial and LacksDeleteHook are those of chart.Storable.
+	Labels          []string      `json:"labels,omitempty"`
 	Partial         bool          `json:"partial,omitempty"`
 	LacksDeleteHook bool          `json:"lacks_delete_hook,omitempty"`
 	Digest          object.Digest `json:"digest,omitempty"`
@@ -61,10 +65,12 @@ func renderedOf(rendering *chart.Rendering, regenerate string, storage settings.
 	stored := rendered{
 		Format:          renderedFormat,
 		Revision:        rendering.Release.Revision,
+		Source:          rendering.Source,
 		Regenerate:      regenerate,
 		Pins:            rendering.Pins,
 		Secret:          rendering.Secret,
 		WriteOnly:       rendering.WriteOnly,
+		Labels:          storable.Labels,
 		Partial:         storable.Partial,
 		LacksDeleteHook: storable.LacksDeleteHook,
 	}
@@ -112,6 +118,21 @@ func (r rendered) unpack() (chart.Body, error) {
 	return body, err
 }
 
+// withoutLabels masks some keys and names in the text of an attribute.
+func withoutLabels(text types.String, labels []string) types.String {
+	if text.ValueString() == "" {
+		return text
+	}
+	return types.StringValue(hide(text.ValueString(), labels))
+}
+
+func hide(text string, labels []string) string {
+	for _, label := range labels {
+		text = strings.ReplaceAll(text, label, notice.Hidden)
+	}
+	return text
+}
+
 // isWhole reports whether the stored documents can be applied as they are.
 func (l *lastRender) isWhole() bool {
 	_, err := l.body()
@@ -137,7 +158,9 @@ func (m chartModel) specFor(ctx context.Context, documents func() (bundle.Docume
 
 // freshSpec describes the model with what has just been rendered.
 func (m chartModel) freshSpec(ctx context.Context, rendering *chart.Rendering) bundle.Spec {
-	return m.specFor(ctx, func() (bundle.Documents, error) { return rendering.Documents(), nil }, rendering.Secret, rendering.Hidden)
+	spec := m.specFor(ctx, func() (bundle.Documents, error) { return rendering.Documents(), nil }, rendering.Secret, rendering.Hidden)
+	spec.Confidential = rendering.Confidential
+	return spec
 }
 
 // storedSpec describes the model with the documents of a state.

@@ -39,6 +39,7 @@ func (chartHandler) Read(ctx context.Context, call lifecycle.Call, state chartMo
 	last, err := openRendered(state.Rendered.ValueString())
 	if err == nil {
 		err = state.refresh(ctx, call, state.record(call.Bodies), state.refreshSpec(ctx, last))
+		state.Drift = withoutLabels(state.Drift, last.Labels)
 	}
 	return lifecycle.Result[chartModel]{Model: state}, err
 }
@@ -61,9 +62,6 @@ func (chartHandler) Apply(ctx context.Context, call lifecycle.Call, change chart
 	}
 	if err != nil {
 		return nil, err
-	}
-	if planned.last.installed != nil {
-		warnOfRecords(ctx, planned.last.installed)
 	}
 	if change.State != nil {
 		err = plan.update(ctx, call, change.State.Bundle, next, change.State.storedSpec(ctx, planned.last))

@@ -29,7 +29,7 @@ func TestAChartIsInstalledUpgradedRepairedAndDestroyed(t *testing.T) {
 		`metadata.annotations["meta.helm.sh/release-name"]`, "shop", `metadata.annotations["meta.helm.sh/release-namespace"]`, "@ns")
 	s.Gone("v1 ConfigMap upgraded", "v1 ConfigMap tested")
 
-	s.Edit(theConfigMap, `{"data": {"mode": "broken"}}`)
+	s.EditAs("kubectl-edit", theConfigMap, `{"data": {"mode": "broken"}}`)
 	s.Converges().Has("repair ConfigMap @ns/x").Lacks("run ")
 	s.Holds(theConfigMap, "data.mode", "fast", "data.as", "true 1")
 
@@ -45,6 +45,17 @@ func TestAChartIsInstalledUpgradedRepairedAndDestroyed(t *testing.T) {
 	s.Destroy()
 	s.Require("v1 ConfigMap deleted")
 	s.Gone(theConfigMap)
+}
+
+func TestAChartsOutputIsReadAsHelmReadsIt(t *testing.T) {
+	s := newShop(t, files{
+		"templates/list.yaml":  "{apiVersion: v1, kind: List, metadata: {name: named}, items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: item}}]}",
+		"templates/tight.yaml": "---\n{{- if true -}}\n" + configTemplate("x", "a: first", "a: |", "  last") + "{{- end }}",
+		"templates/twice.yaml": configTemplate("twice") + "---\n" + configTemplate("twice"),
+	})
+	s.Converges().Lacks("Warning")
+	s.Require("v1 ConfigMap item")
+	s.Holds(theConfigMap, "data.a", "last\n")
 }
 
 func TestAChartAtRestIsNotRendered(t *testing.T) {
@@ -65,7 +76,8 @@ func TestAChartAtRestIsNotRendered(t *testing.T) {
 	s.Holds(theConfigMap, "data.seen", "edited")
 }
 
-const widgetsCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.@ns.example.com},
+// widgetsCRD has the annotation of Helm 2, which means nothing in a crds folder.
+const widgetsCRD = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: widgets.@ns.example.com, annotations: {helm.sh/hook: crd-install}},
   spec: {group: @ns.example.com, scope: Namespaced, names: {kind: Widget, plural: widgets},
     versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, description: first}}}]}}`
 
@@ -156,7 +168,7 @@ func TestWithOnlyHashesInStateAChartIsRenderedToRepairIt(t *testing.T) {
 		t.Fatal("state has the objects")
 	}
 	before := s.secrets()
-	s.Edit(theSecret, `{"stringData": {"password": "tampered"}}`)
+	s.EditAs("kubectl-edit", theSecret, `{"stringData": {"password": "tampered"}}`)
 	s.Converges()
 	same(s.workspace, "the Secret", s.secrets(), before)
 }

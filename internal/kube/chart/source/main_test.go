@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -51,8 +52,6 @@ func open(t *testing.T, client Client, spec Spec, known Known) *Chart {
 	return chart
 }
 
-func knownOf(chart *Chart) Known { return Known{Version: chart.Version, Digest: chart.Digest} }
-
 // refused expects an error that names the chart and has all the parts, and returns its text.
 func refused(t *testing.T, client Client, spec Spec, parts ...string) string {
 	t.Helper()
@@ -77,9 +76,9 @@ func has(t *testing.T, text string, parts ...string) {
 	}
 }
 
-func equal[T comparable](t *testing.T, what string, got, want T) {
+func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
-	if got != want {
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }
@@ -164,6 +163,6 @@ func answer[T string | []byte](body T) http.HandlerFunc {
 }
 
 // indexOf returns an index that has shop 1.0.0 at a URL.
-func indexOf(url, digest string) string {
-	return fmt.Sprintf("apiVersion: v1\nentries:\n  shop:\n  - version: 1.0.0\n    digest: %q\n    urls:\n    - %s\n", digest, url)
+func indexOf(url string) string {
+	return fmt.Sprintf("apiVersion: v1\nentries:\n  shop:\n  - version: 1.0.0\n    urls:\n    - %s\n", url)
 }
