@@ -64,7 +64,7 @@ func TestWhichGeneratedValuesAnUpgradeMustKeep(t *testing.T) {
 }
 
 func TestEveryChangeButOurMarksIsFound(t *testing.T) {
-	before := made(t, "Secret a data: {key: YQ==}")
+	before := made(t, "Secret a data: {key: YQ==}, spec: {}")
 	edited := func(value any, keys ...string) snapshot {
 		o := before["Secret a"].Copy()
 		o.Set("later", "metadata", "resourceVersion")

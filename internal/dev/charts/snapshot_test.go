@@ -127,11 +127,14 @@ func linesOf(text string) []string {
 	return strings.Split(text, "\n")
 }
 
-// rollout is a number that grows when a workload's spec changes. A Deployment's generation would not do:
+// rollout is a number that grows when an object's spec changes. A Deployment's generation would not do:
 // it grows with each new annotation too, such as our mark.
 func rollout(o object.Object) string {
-	if o.Ref().GroupKind() == "Deployment.apps" {
+	switch {
+	case o.Ref().GroupKind() == "Deployment.apps":
 		return o.String("metadata", "annotations", deploymentRevision)
+	case o.Map("spec") != nil:
+		return fmt.Sprint(o.Int("metadata", "generation"))
 	}
-	return fmt.Sprint(o.Int("metadata", "generation"))
+	return ""
 }
