@@ -2,6 +2,7 @@ replicas: 1
 color: red
 regions: []
 apiKey: none
+optional: null
 global:
   tier: basic
 orders:
