@@ -31,8 +31,7 @@ type Request struct {
 	Past      Past
 	// Regenerate makes every generated value anew.
 	Regenerate bool
-	// NewWriteOnly says that the write-only values are to take the place of the applied ones.
-	NewWriteOnly bool
+	WriteOnly  WriteOnlySource
 	// Ignored returns the fields of a document that keep their live values.
 	Ignored func(bundle.Document) object.Patterns
 }
@@ -50,7 +49,9 @@ type Past struct {
 	Holds, InOrder func(object.Ref) bool
 }
 
-func (r *Request) reader() reader { return reader{release: r.Release, skipHooks: r.SkipHooks} }
+func (r *Request) reader() reader {
+	return reader{release: r.Release, skipHooks: r.SkipHooks, ending: "\n"}
+}
 
 // renderer is one call of Render.
 type renderer struct {
@@ -185,10 +186,6 @@ func (r *renderer) finish(ctx context.Context, d *draft) (*Rendering, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(documents, func(each document) bool { return len(each.events) == 0 }) {
-		return nil, &RenderError{Cause: "with these values it gives no object, apart from any hooks. Nothing was deleted. " +
-			"Check the values. To delete all its objects, destroy the resource"}
-	}
 	result := &Rendering{
 		Release:      r.Release,
 		Source:       r.Chart.Known,
@@ -197,7 +194,7 @@ func (r *renderer) finish(ctx context.Context, d *draft) (*Rendering, error) {
 		Secret:       d.secret.paths,
 		Hidden:       r.Values.AllSecrets(),
 		LookedUp:     r.facts.ownLookups(d.documents),
-		documents:    documents,
+		documents:    r.reader().withAnObject(documents),
 		isFolder:     r.Chart.IsFolder,
 		withheld:     map[string]bool{},
 		Confidential: map[string]bool{},
