@@ -2,6 +2,7 @@ package chart
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -31,16 +32,6 @@ type Generated struct {
 
 // Pins holds the generated values of a release.
 type Pins map[slot]Generated
-
-// has reports whether any slot holds a value.
-func (p Pins) has(value Generated) bool {
-	for _, pinned := range p {
-		if pinned.Text == value.Text {
-			return true
-		}
-	}
-	return false
-}
 
 // call is one that a render has made.
 type call struct {
@@ -91,4 +82,11 @@ func pinsOf(calls []call) Pins {
 		pins[each.Slot] = each.Value
 	}
 	return pins
+}
+
+// drawnOnly returns the pins that may be passwords.
+func (p Pins) drawnOnly() Pins {
+	passwords := maps.Clone(p)
+	maps.DeleteFunc(passwords, func(_ slot, value Generated) bool { return !value.isDrawn() })
+	return passwords
 }

@@ -114,11 +114,8 @@ func (g *generator) generate(function string, original reflect.Value, arguments 
 
 func (g *generator) makeAnew(function string, original reflect.Value, arguments []reflect.Value) (Generated, error) {
 	for _, argument := range arguments {
-		for at, authority := range g.made {
-			if authority.Value.Keyless && argument.Kind() == reflect.Struct && valueOf(argument).Text == authority.Value.Text {
-				g.keyless = at
-				return Generated{}, errors.New("the key of the certificate authority is not known")
-			}
+		if argument.Kind() == reflect.Struct && g.lacksKey(valueOf(argument)) {
+			return Generated{}, errors.New("the key of the certificate authority is not known")
 		}
 	}
 	results := original.Call(arguments)
@@ -126,6 +123,16 @@ func (g *generator) makeAnew(function string, original reflect.Value, arguments 
 	value.Function = function
 	err, _ := results[len(results)-1].Interface().(error)
 	return value, err
+}
+
+// lacksKey notes the slot of an authority that cannot sign.
+func (g *generator) lacksKey(authority Generated) bool {
+	for at, each := range g.made {
+		if each.Value.Keyless && each.Value.Text == authority.Text {
+			g.keyless = at
+		}
+	}
+	return g.keyless != ""
 }
 
 // repeat returns the result of the real render's call, altered if it is to be or if it follows from altered arguments.

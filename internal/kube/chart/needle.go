@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -52,62 +51,6 @@ func needlesOf(at slot, value Generated) []needle {
 
 func isPEM(text string) bool { return strings.HasPrefix(text, "-----BEGIN ") }
 
-// minDistinct is the length from which a value is not part of another text by chance.
-const minDistinct = 5
-
-// occurrence is a needle at an offset.
-type occurrence struct {
-	needle
-	at int
-}
-
-func (o occurrence) end() int { return o.at + len(o.text) }
-
-// occurrences returns those in a text, in order. None lies within another.
-// A short needle counts only where no letter or digit joins it to other text than a needle's.
-func occurrences(text string, needles []needle) []occurrence {
-	longestFirst := slices.SortedStableFunc(slices.Values(needles), func(a, b needle) int { return len(b.text) - len(a.text) })
-	var all []occurrence
-	var taken []bool
-	for _, each := range longestFirst {
-		for from := 0; ; {
-			offset := strings.Index(text[from:], each.text)
-			if offset < 0 {
-				break
-			}
-			if taken == nil {
-				taken = make([]bool, len(text))
-			}
-			found := occurrence{each, from + offset}
-			from = found.at + 1
-			isJoined := func(at int) bool { return at >= 0 && at < len(text) && !taken[at] && isAlphanumeric(text[at]) }
-			isChance := len(each.text) < minDistinct && (isJoined(found.at-1) || isJoined(found.end()))
-			if isChance || slices.Contains(taken[found.at:found.end()], true) {
-				continue
-			}
-			for at := found.at; at < found.end(); at++ {
-				taken[at] = true
-			}
-			all = append(all, found)
-		}
-	}
-	slices.SortFunc(all, func(a, b occurrence) int { return a.at - b.at })
-	return all
-}
-
-func isAlphanumeric(character byte) bool {
-	return unicode.IsLetter(rune(character)) || unicode.IsDigit(rune(character))
-}
-
-// within returns the needles that a text holds.
-func within(text string, needles []needle) []needle {
-	var held []needle
-	for _, each := range occurrences(text, needles) {
-		held = append(held, each.needle)
-	}
-	return held
-}
-
 // sighting is what stood in a needle's place.
 type sighting struct {
 	needle
@@ -115,8 +58,7 @@ type sighting struct {
 }
 
 // sightings goes by the rest of each needle's line, so other lines may differ.
-func sightings(earlier, text string, needles []needle) []sighting {
-	all := occurrences(text, needles)
+func sightings(earlier, text string, all []occurrence) []sighting {
 	switch {
 	case len(all) == 0 || earlier == "":
 		return nil

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"testing"
 )
@@ -32,16 +33,36 @@ func TestAValueIsReadFromItsPlaceInAnEarlierText(t *testing.T) {
 		"an empty earlier text":          {[]string{"NEWvalue"}, "NEWvalue", "", nil},
 	}
 	for name, each := range cases {
-		var needles []needle
+		values := Pins{}
 		for i, value := range each.values {
-			needles = append(needles, needlesOf(slot(fmt.Sprint(i)), Generated{Text: value})...)
+			values[slot(fmt.Sprint(i))] = Generated{Text: value}
 		}
 		var found []string
-		for _, sighted := range sightings(each.earlier, each.text, needles) {
+		for _, sighted := range sightings(each.earlier, each.text, finderOf(values).occurrences(each.text)) {
 			found = append(found, sighted.read(sighted.earlier))
 		}
 		if !slices.Equal(found, each.wanted) {
 			t.Errorf("%s: read %q, not %q", name, found, each.wanted)
 		}
+	}
+}
+
+func TestASearchCostsNoMoreForManyValues(t *testing.T) {
+	bytesFor := func(count int) int64 {
+		values := Pins{}
+		for i := range count {
+			values[slot(fmt.Sprint(i))] = Generated{Text: fmt.Sprintf("%05d-value", i)}
+		}
+		search := finderOf(values)
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		if len(search.occurrences("pw=00003-value")) != 1 {
+			t.Fatal("the value is not found")
+		}
+		runtime.ReadMemStats(&after)
+		return int64(after.TotalAlloc - before.TotalAlloc)
+	}
+	if few, many := bytesFor(10), bytesFor(10_000); many > few+64<<10 {
+		t.Fatalf("a search takes %d bytes among few values, and %d among many", few, many)
 	}
 }

@@ -52,15 +52,16 @@ func (r *renderer) protectKind(ctx context.Context, d *draft, kind string, doubt
 	if err != nil {
 		return err
 	}
-	needles := r.drawnNeedles(d)
+	generated := finderOf(pinsOf(d.Calls))
+	passwords := finderOf(r.Past.Pins.drawnOnly(), pinsOf(d.Calls).drawnOnly())
 	var ignored, atRisk []changingKey
 	for _, each := range changing {
 		switch {
 		case each.isIgnored:
 			ignored = append(ignored, each)
-		case hasShifted(each.present, each.next, needles):
+		case hasShifted(each.present, each.next, passwords):
 			return &OverwriteError{Ref: each.Ref, Key: each.Key, shifts: true}
-		case len(doubtful) > 0 && !r.onlyAdds(d, doubtful, each):
+		case len(doubtful) > 0 && !r.onlyAdds(generated, doubtful, each):
 			atRisk = append(atRisk, each)
 		}
 	}
@@ -77,19 +78,6 @@ func (r *renderer) protectKind(ctx context.Context, d *draft, kind string, doubt
 		d.documents[each.document] = d.documents[each.document].withData(each.Key, each.present)
 	}
 	return err
-}
-
-// drawnNeedles are those of the passwords that the release has, or is to get.
-func (r *renderer) drawnNeedles(d *draft) []needle {
-	var needles []needle
-	for _, pins := range []Pins{r.Past.Pins, pinsOf(d.Calls)} {
-		for at, value := range pins {
-			if value.isDrawn() {
-				needles = append(needles, needlesOf(at, value)...)
-			}
-		}
-	}
-	return needles
 }
 
 // thatHold returns those of some keys that hold something of the results of some calls.
@@ -141,13 +129,20 @@ type changingKey struct {
 }
 
 func (r *renderer) changingKeys(ctx context.Context, d *draft, kind string) ([]changingKey, error) {
-	var changing []changingKey
+	var positions []int
+	var refs []object.Ref
 	for i, each := range d.documents {
-		if len(d.Calls) == 0 || each.Ref().GroupKind() != kind || d.secret.paths[each.key()] == nil {
-			continue
+		if len(d.Calls) > 0 && each.Ref().GroupKind() == kind && d.secret.paths[each.key()] != nil {
+			positions = append(positions, i)
+			refs = append(refs, each.Ref())
 		}
+	}
+	r.live.prefetch(ctx, refs)
+	var changing []changingKey
+	for _, i := range positions {
+		each := d.documents[i]
 		ignored := r.Ignored(each.Document)
-		live, err := r.live(ctx, each.Ref())
+		live, err := r.live.get(ctx, each.Ref())
 		if err != nil {
 			return nil, err
 		}
@@ -171,18 +166,20 @@ func (r *renderer) changingKeys(ctx context.Context, d *draft, kind string) ([]c
 
 // onlyAdds reports whether a file of settings gets one more generated value, and keeps those that it has.
 // Only a release that was rendered here has a record of them.
-func (r *renderer) onlyAdds(d *draft, doubtful map[slot]bool, key changingKey) bool {
-	holds := func(text string, value Generated) bool { return len(occurrences(text, needlesOf("", value))) > 0 }
-	// A key of one line that has no known value may be a password as a whole.
-	isFile := strings.Contains(key.present, "\n")
-	for _, pinned := range r.Past.Pins {
-		if holds(key.present, pinned) && !holds(key.next, pinned) {
+func (r *renderer) onlyAdds(generated finder, doubtful map[slot]bool, key changingKey) bool {
+	had, keeps := r.pinned.slotsIn(key.present), r.pinned.slotsIn(key.next)
+	for at := range had {
+		if !keeps[at] {
 			return false
 		}
-		isFile = isFile || holds(key.present, pinned)
 	}
-	isAdded := func(each call) bool {
-		return doubtful[each.Slot] && holds(key.next, each.Value) && !holds(key.present, each.Value)
+	// A key of one line that has no known value may be a password as a whole.
+	isFile := len(had) > 0 || strings.Contains(key.present, "\n")
+	there := generated.slotsIn(key.present)
+	for at := range generated.slotsIn(key.next) {
+		if doubtful[at] && !there[at] {
+			return r.Past.Pins != nil && isFile
+		}
 	}
-	return r.Past.Pins != nil && isFile && slices.ContainsFunc(d.Calls, isAdded)
+	return false
 }

@@ -14,12 +14,12 @@ import (
 type place struct {
 	path object.Path
 	// text is decoded, where it is a Secret's.
-	text    string
-	needles []needle
+	text string
+	held []occurrence
 }
 
 // placesIn returns those of a document, given its secret fields.
-func placesIn(o object.Object, secret object.Patterns, needles []needle) []place {
+func placesIn(o object.Object, secret object.Patterns, values finder) []place {
 	var places []place
 	var walk func(path object.Path, value any)
 	walk = func(path object.Path, value any) {
@@ -37,8 +37,8 @@ func placesIn(o object.Object, secret object.Patterns, needles []needle) []place
 				return
 			}
 			text := textAt(o.Ref(), path, value)
-			if held := within(text, needles); len(held) > 0 {
-				places = append(places, place{path: path, text: text, needles: held})
+			if held := values.occurrences(text); len(held) > 0 {
+				places = append(places, place{path: path, text: text, held: held})
 			}
 		}
 	}
@@ -65,7 +65,7 @@ func (h holder) sightingsIn(earlier object.Object) []sighting {
 	var found []sighting
 	for _, change := range fields.Diff(earlier.Sendable(), blanked) {
 		if at, isPlace := byPath[change.Path.String()]; isPlace && change.Old != nil && change.New != nil {
-			found = append(found, sightings(textAt(h.Ref(), at.path, change.Old), at.text, at.needles)...)
+			found = append(found, sightings(textAt(h.Ref(), at.path, change.Old), at.text, at.held)...)
 		}
 	}
 	return found
@@ -79,14 +79,14 @@ type holder struct {
 }
 
 // holdersOf returns the documents that hold some values. Secrets come first, since other objects at most repeat them.
-func (d *draft) holdersOf(needles []needle) []holder {
+func (d *draft) holdersOf(values finder) []holder {
 	var secrets, others []holder
 	for _, each := range d.documents {
 		if d.secret.paths[each.key()] == nil {
 			continue
 		}
 		h := holder{document: each, object: each.Decode().Sendable()}
-		h.places = placesIn(h.object, d.secret.paths[each.key()], needles)
+		h.places = placesIn(h.object, d.secret.paths[each.key()], values)
 		switch {
 		case len(h.places) == 0:
 		case each.Ref().IsSecret():

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
@@ -31,10 +30,17 @@ type part struct {
 func (n needle) part() part { return part{n.slot, n.isKey} }
 
 // survey looks for some values.
-func (r *renderer) survey(ctx context.Context, d *draft, needles []needle) (survey, error) {
+func (r *renderer) survey(ctx context.Context, d *draft, values Pins) (survey, error) {
 	s := survey{found: map[part]string{}, visible: map[part]bool{}, disputed: map[slot]bool{}}
-	holders := d.holdersOf(needles)
+	holders := d.holdersOf(finderOf(values))
 	last := r.lastVersions(d, holders)
+	var unknown []object.Ref
+	for _, each := range holders {
+		if last[each.key()] == nil || r.Past.FromHelm {
+			unknown = append(unknown, each.Ref())
+		}
+	}
+	r.live.prefetch(ctx, unknown)
 	for _, each := range holders {
 		found, err := r.sightingsOf(ctx, each, last[each.key()])
 		if err != nil {
@@ -87,17 +93,20 @@ func (r *renderer) lastVersions(d *draft, holders []holder) map[string]object.Ob
 // holdsMore reports a sighting that has a known value and more, as a list of values has that has since become shorter.
 func (r *renderer) holdsMore(found sighting) bool {
 	text := found.read(found.earlier)
-	for _, pinned := range r.Past.Pins {
-		if len(pinned.Text) >= minDistinct && pinned.Text != text && strings.Contains(text, pinned.Text) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.pinned.occurrences(text), func(each occurrence) bool {
+		return len(each.text) >= minDistinct && each.text != strings.TrimSpace(text) && each.text != text
+	})
+}
+
+// isPinned reports whether a sighting is of the value that any slot has.
+func (r *renderer) isPinned(found sighting) bool {
+	text := found.read(found.earlier)
+	return slices.ContainsFunc(r.pinned.matches(text), func(each occurrence) bool { return each.text == strings.TrimSpace(text) || each.text == text })
 }
 
 func (s survey) add(places []place, found []sighting, inSecret bool) {
 	for _, at := range places {
-		for _, each := range at.needles {
+		for _, each := range at.held {
 			s.visible[each.part()] = true
 		}
 	}
@@ -116,19 +125,19 @@ func (s survey) add(places []place, found []sighting, inSecret bool) {
 func (r *renderer) sightingsOf(ctx context.Context, h holder, last object.Object) ([]sighting, error) {
 	inBody := h.sightingsIn(last)
 	sighted := partsOf(inBody)
-	isOpen := func(each needle) bool { return !sighted[each.part()] }
-	if !r.Past.FromHelm && !slices.ContainsFunc(h.places, func(at place) bool { return slices.ContainsFunc(at.needles, isOpen) }) {
+	isOpen := func(each occurrence) bool { return !sighted[each.part()] }
+	if !r.Past.FromHelm && !slices.ContainsFunc(h.places, func(at place) bool { return slices.ContainsFunc(at.held, isOpen) }) {
 		return inBody, nil
 	}
-	live, err := r.live(ctx, h.Ref())
+	live, err := r.live.get(ctx, h.Ref())
 	inCluster := h.sightingsIn(live)
 	if r.Past.FromHelm {
 		return firstOf(inCluster, inBody), err
 	}
 	// Another value in one of the release's own objects is drift, unless it is that of another slot.
 	isDrift := func(each sighting) bool {
-		_, isPinned := r.Past.Pins[each.slot]
-		return isPinned && r.Past.Holds(h.Ref()) && !r.Past.Pins.has(Generated{Text: each.read(each.earlier)})
+		_, hasPin := r.Past.Pins[each.slot]
+		return hasPin && r.Past.Holds(h.Ref()) && !r.isPinned(each)
 	}
 	return firstOf(inBody, slices.DeleteFunc(inCluster, isDrift)), err
 }
@@ -147,27 +156,9 @@ func firstOf(first, second []sighting) []sighting {
 	return append(first, slices.DeleteFunc(second, func(each sighting) bool { return sighted[each.part()] })...)
 }
 
-// live returns nil for an object that is not there.
-func (r *renderer) live(ctx context.Context, ref object.Ref) (object.Object, error) {
-	found, wasRead := r.read[ref]
-	if wasRead {
-		return found, nil
-	}
-	found, err := r.facts.engine.Get(ctx, ref)
-	if err != nil && !cluster.LacksKind(err) {
-		return nil, err
-	}
-	r.read[ref] = found
-	return found, nil
-}
-
 // recover sets the candidates for the next draft, and reports whether that would be another.
 func (r *renderer) recover(ctx context.Context, d *draft) (bool, error) {
-	var needles []needle
-	for _, each := range d.Calls {
-		needles = append(needles, needlesOf(each.Slot, each.Value)...)
-	}
-	s, err := r.survey(ctx, d, needles)
+	s, err := r.survey(ctx, d, pinsOf(d.Calls))
 	if err != nil {
 		return false, err
 	}

@@ -64,8 +64,9 @@ type renderer struct {
 	sighted map[slot]sighted
 	// spent has the certificates of the authorities that have had to be made anew.
 	spent map[string]bool
-	// read has the live objects that were asked for.
-	read map[object.Ref]object.Object
+	// pinned finds Past.Pins.
+	pinned finder
+	live   *liveObjects
 }
 
 // draft is one real render.
@@ -118,12 +119,13 @@ func newRenderer(eng *engine.Engine, request Request, server version.Info) *rend
 		candidates: map[slot][]Generated{},
 		sighted:    map[slot]sighted{},
 		spent:      map[string]bool{},
-		read:       map[object.Ref]object.Object{},
+		live:       &liveObjects{engine: eng, reads: map[object.Ref]func() (object.Object, error){}},
 	}
 	r.facts = newFacts(eng, &r.Request)
 	if r.Regenerate {
 		r.Past.Pins = nil
 	}
+	r.pinned = finderOf(r.Past.Pins)
 	for at, value := range r.Past.Pins {
 		r.candidates[at] = []Generated{value}
 	}

@@ -17,9 +17,9 @@ type neighbour struct {
 
 // hasShifted reports whether a word that stood beside only one generated value now stands beside only another.
 // A value whose line is like no other has been found by that line, and does not count.
-func hasShifted(present, next string, needles []needle) bool {
-	all := occurrences(present, needles)
-	before, after := soleNeighbours(present, all), soleNeighbours(next, occurrences(next, needles))
+func hasShifted(present, next string, values finder) bool {
+	all := values.occurrences(present)
+	before, after := soleNeighbours(present, all), soleNeighbours(next, values.occurrences(next))
 	named := namedByLine(present, all)
 	for word, value := range before {
 		if other, stays := after[word]; stays && other != value && !named[value] {

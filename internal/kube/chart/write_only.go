@@ -52,13 +52,13 @@ func (r *renderer) recoverWriteOnly(ctx context.Context, d *draft) (changed bool
 		return false, nil
 	}
 	slotAt := func(i int) slot { return slot(fmt.Sprint("setting ", i)) }
-	var needles []needle
+	given := Pins{}
 	for i, setting := range r.Values.Settings {
 		if setting.Secrecy == WriteOnly {
-			needles = append(needles, needlesOf(slotAt(i), Generated{Text: setting.unescaped()})...)
+			given[slotAt(i)] = Generated{Text: setting.unescaped()}
 		}
 	}
-	s, err := r.survey(ctx, d, needles)
+	s, err := r.survey(ctx, d, given)
 	if err != nil {
 		return false, err
 	}
