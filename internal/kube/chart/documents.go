@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -67,6 +68,26 @@ func (r reader) read(from file, isDefinition bool) ([]document, error) {
 		line += strings.Count(part, "\n")
 	}
 	return slices.DeleteFunc(all, r.leavesOut), nil
+}
+
+func (r reader) readDefinitions(files []file) ([]document, error) {
+	if len(files) > 0 {
+		// Parsing leaves many times their size as garbage, which would count beside the memory of each later worker.
+		defer debug.FreeOSMemory()
+	}
+	var all []document
+	for _, each := range files {
+		text, err := yaml.DecodeFile([]byte(each.Text))
+		if err != nil {
+			return nil, &RenderError{Cause: fmt.Sprintf("in %s, %v", each.Name, err)}
+		}
+		documents, err := r.read(file{Name: each.Name, Text: text}, true)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, documents...)
+	}
+	return all, nil
 }
 
 func outputError(file string, cause error) error {

@@ -66,7 +66,9 @@ func (j job) render(parent *provider, generator *generator) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	parent.send(message{Definitions: definitionsOf(loaded)})
+	if j.WantsDefinitions {
+		parent.send(message{Definitions: definitionsOf(loaded)})
+	}
 	top, err := j.topValues(loaded, values)
 	if err != nil {
 		return nil, err

@@ -17,6 +17,8 @@ type job struct {
 	Server  version.Info
 	// Candidates holds, for each slot, the generated values to replay. The first that fits is taken.
 	Candidates map[slot][]Generated
+	// WantsDefinitions asks for that message. It takes megabytes, and the first is enough.
+	WantsDefinitions bool
 	// Probe is nil in a real render.
 	Probe *probe
 }

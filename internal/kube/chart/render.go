@@ -133,7 +133,14 @@ func newRenderer(eng *engine.Engine, request Request, server version.Info) *rend
 }
 
 func (r *renderer) job() job {
-	return job{Files: r.Chart.Files, Release: r.Release, Values: r.Values, Server: r.server, Candidates: r.candidates}
+	return job{
+		Files:            r.Chart.Files,
+		Release:          r.Release,
+		Values:           r.Values,
+		Server:           r.server,
+		Candidates:       r.candidates,
+		WantsDefinitions: r.facts.definitions == nil,
+	}
 }
 
 func (r *renderer) draft(ctx context.Context) (*draft, error) {

@@ -33,8 +33,6 @@ func RunIfWorker() {
 	parent := &provider{outgoing: gob.NewEncoder(os.Stdout), answers: make(chan answer)}
 	go parent.listen(incoming)
 	go watchMemory()
-	// Most of what a template allocates is garbage at once.
-	debug.SetGCPercent(200)
 	debug.SetMemoryLimit(maxMemory * 3 / 4)
 	parent.send(todo.run(parent))
 	os.Exit(0)
