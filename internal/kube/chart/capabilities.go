@@ -42,7 +42,8 @@ func newCapabilities(parent *provider, server version.Info, listed bool) *capabi
 
 // listsAPIs reports whether a template, or a value that may be passed to tpl, does more with the APIs than ask for one.
 func (j job) listsAPIs(loaded *helmchart.Chart) bool {
-	uses := regexp.MustCompile(`\.APIVersions\b\)?(\.Has\b)?|\bto\w+ \$?\.Capabilities[\s)}|]|\.Capabilities\s*\|`)
+	const encoder = `to\w*(?:Yaml|Json|Toml)`
+	uses := regexp.MustCompile(`\.APIVersions\b\)?(\.Has\b)?|` + encoder + `\w* \$?\.Capabilities[\s)}|]|\.Capabilities\s*\|\s*` + encoder)
 	lists := func(text string) bool {
 		return strings.Contains(text, "Capabilities") &&
 			slices.ContainsFunc(uses.FindAllString(text, -1), func(use string) bool { return !strings.HasSuffix(use, ".Has") })

@@ -33,7 +33,10 @@ func TestAChartAsksOnlyForTheAPIsThatItNames(t *testing.T) {
 		`{{ .Capabilities.APIVersions.Has "a/v1" }}`:             {Has: "a/v1"},
 		`{{ (deepCopy $).Capabilities.APIVersions.Has "a/v1" }}`: {Has: "a/v1"},
 		`{{ has "a/v1" .Capabilities.APIVersions }}`:             {AllAPIs: true},
-		`{{ toYaml .Capabilities }}`:                             {AllAPIs: true},
+		// Bitnami's charts tell by this that .HelmVersion is there.
+		`{{ if regexMatch "{v[0-9][^}]*}}$" (.Capabilities | toString) }}{{ .Capabilities.APIVersions.Has "a/v1" }}{{ end }}`: {Has: "a/v1"},
+		`{{ .Capabilities | toJson }}`: {AllAPIs: true},
+		`{{ toYaml .Capabilities }}`:   {AllAPIs: true},
 	} {
 		cluster := &noCluster{}
 		_, err := jobOf(template).inWorker(t.Context(), cluster)
