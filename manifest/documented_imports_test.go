@@ -1,6 +1,10 @@
 package manifest_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -35,10 +39,22 @@ func importAsDocumented(w *workspace, types []string) {
 	}
 }
 
+// putHelmRecord leaves what Helm does of a release without objects.
+func putHelmRecord(w *workspace, name string) {
+	var packed bytes.Buffer
+	packer := gzip.NewWriter(&packed)
+	kubetest.Must(packer.Write([]byte(`{"version": 1, "chart": {"metadata": {"name": "web", "version": "1.0.0"}}}`)))(w.T)
+	w.Check(packer.Close())
+	w.Put(fmt.Sprintf(`{apiVersion: v1, kind: Secret, stringData: {release: %q},
+		metadata: {name: record, namespace: "@ns", labels: {owner: helm, name: %s, status: deployed, version: "1"}}}`,
+		base64.StdEncoding.EncodeToString(packed.Bytes()), name))
+}
+
 // TestEveryTypedResourceMovesToAManifest tries the pages of the typed resources, because it has their objects.
 func TestTheOtherResourcesImportAsTheirPagesSay(t *testing.T) {
 	w := providertest.New(t)
 	w.Put(providertest.Deployment("web", "web:1"))
+	putHelmRecord(w, "web")
 	toTheDeployment := regexp.MustCompile(`DaemonSet|kube-system|shop|aws-node|proxy`)
 	replacements := map[string]string{"DaemonSet": "Deployment", "kube-system": w.Namespace, "shop": w.Namespace, "aws-node": "web", "proxy": "web"}
 	typed := slices.Concat(wholeTypes(t, false), wholeTypes(t, true))
