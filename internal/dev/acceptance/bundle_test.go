@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/acctest"
+	"github.com/kubemux/terraform-provider-kubemux/internal/dev/chartserver"
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/testcluster"
 )
 
@@ -191,8 +192,16 @@ func TestTheExamplesOfTheManifestResourcesRun(t *testing.T) {
 	w := acctest.New(t)
 	w.UseCLI(newCLI)
 	w.Env["TF_VAR_api_key"] = "dummy"
-	own := strings.NewReplacer("warehouse", "@ns-own", "namespace: default", "namespace: @ns", `"default"`, `"@ns"`)
+	registry := chartserver.NewRegistry(t)
+	registry.PublishFiles(map[string]string{
+		"Chart.yaml":         "{apiVersion: v2, name: web, version: 1.4.2}",
+		"templates/web.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: web}\ndata: {replicas: '{{ .Values.replicas }}'}",
+	}, "")
+	w.Provider = fmt.Sprintf("provider \"kubectl\" {\nregistry {\nurl = %q\nusername = %q\npassword = %q\n}\n}", registry.URL, registry.Username, registry.Password)
+	own := strings.NewReplacer("warehouse", "@ns-own", "namespace: default", "namespace: @ns", `"default"`, `"@ns"`,
+		"oci://registry.example.com/charts", registry.URL, `"shop"`, `"@ns-shop"`)
 	w.Config(own.Replace(examples(w, "resources", func(name string) bool { return name == "manifest" || strings.HasPrefix(name, "kubectl") }))).Converges()
 	w.Holds("v1 ConfigMap @ns-own/settings", "data.LOG_LEVEL", "info")
 	w.Holds("v1 Secret api-key", "data.key", encoded("dummy"))
+	w.Holds("v1 ConfigMap @ns-shop/web", "data.replicas", "2")
 }
