@@ -16,7 +16,7 @@ import (
 // This file is the part of a plan that decides whether to render, and as what.
 
 // predecessorOf is the key of the attribute rendered, of the resource in state that has a release.
-// A replacement gets no state, and its delete half takes the Secrets away while the volumes stay.
+// The create half of a replacement gets no state, and not every generated value can be found again in the cluster.
 func predecessorOf(release chart.Release) settings.Key[string] {
 	return settings.Key[string](release.ID())
 }
