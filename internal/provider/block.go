@@ -98,7 +98,7 @@ func (*framework) Schema(_ context.Context, _ provider.SchemaRequest, response *
 				NestedObject: schema.NestedBlockObject{Attributes: map[string]schema.Attribute{
 					"url": schema.StringAttribute{
 						Required: true,
-						MarkdownDescription: "Its address, such as `https://charts.example.com` or `oci://ghcr.io/shop`. The login goes only to that host. " +
+						MarkdownDescription: "Its address, such as `https://charts.example.com` or `oci://registry.example.com/shop`. The login goes only to that host. " +
 							"Among the blocks for one host, the longest matching path wins.",
 					},
 					"username": schema.StringAttribute{Required: true, MarkdownDescription: "The user."},

@@ -1,9 +1,6 @@
 package chart
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
@@ -21,28 +18,20 @@ type place struct {
 // placesIn returns those of a document, given its secret fields.
 func placesIn(o object.Object, secret object.Patterns, values finder) []place {
 	var places []place
-	var walk func(path object.Path, value any)
-	walk = func(path object.Path, value any) {
-		switch value := value.(type) {
-		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(value)) {
-				walk(path.Key(key), value[key])
-			}
-		case []any:
-			for i, item := range value {
-				walk(path.Index(i), item)
-			}
-		default:
-			if !secret.Cover(path) {
-				return
-			}
-			text := textAt(o.Ref(), path, value)
-			if held := values.occurrences(text); len(held) > 0 {
-				places = append(places, place{path: path, text: text, held: held})
-			}
+	o.Walk(func(path object.Path, value any) bool {
+		switch value.(type) {
+		case map[string]any, []any:
+			return true
 		}
-	}
-	walk(nil, map[string]any(o))
+		if !secret.Cover(path) {
+			return false
+		}
+		text := textAt(o.Ref(), path, value)
+		if held := values.occurrences(text); len(held) > 0 {
+			places = append(places, place{path: path, text: text, held: held})
+		}
+		return false
+	})
 	return places
 }
 

@@ -1,7 +1,6 @@
 package fields
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -69,24 +68,13 @@ func Privileges(o object.Object) []Change {
 		return nil
 	}
 	var found []Change
-	var walk func(path object.Path, value any)
-	walk = func(path object.Path, value any) {
+	o.Walk(func(path object.Path, value any) bool {
 		if len(path) > 1 && isPrivilege(path, value) {
 			found = append(found, Change{Path: path, New: value})
-			return
+			return false
 		}
-		switch value := value.(type) {
-		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(value)) {
-				walk(path.Key(key), value[key])
-			}
-		case []any:
-			for i, item := range value {
-				walk(path.Index(i), item)
-			}
-		}
-	}
-	walk(nil, map[string]any(o))
+		return true
+	})
 	return found
 }
 

@@ -59,7 +59,7 @@ func TestWhatIsNoIndexIsRefused(t *testing.T) {
 
 // largeIndex returns an index of 25 MB, whose versions are as long as Bitnami's.
 func largeIndex(charts int) []byte {
-	padding := strings.Repeat("      - name: an-image\n        image: docker.io/shop/an-image:1.2.3-debian-12-r4\n", 18)
+	padding := strings.Repeat("      - name: an-image\n        image: r.example/shop/an-image:1.2.3-debian-12-r4\n", 18)
 	index := []byte("apiVersion: v1\nentries:\n")
 	for chart := range charts {
 		index = fmt.Appendf(index, "  chart-%d:\n", chart)

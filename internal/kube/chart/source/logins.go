@@ -10,7 +10,7 @@ import (
 // Check reports what is wrong with a login's URL.
 func (l Login) Check() error {
 	if scopeOf(l.URL) == nil {
-		return errors.New(`it is not the address of a repository or registry. Write one such as "https://charts.example.com" or "oci://ghcr.io/shop"`)
+		return errors.New(`it is not the address of a repository or registry. Write one such as "https://charts.example.com" or "oci://registry.example.com/shop"`)
 	}
 	return nil
 }

@@ -26,7 +26,7 @@ func parseReference(text string) (reference, error) {
 	ref := reference{host: apiHost(address.Host), name: name, tag: tagOf(tag), digest: digest, login: takeLogin(address)}
 	switch {
 	case oras.Reference{Repository: name}.ValidateRepository() != nil:
-		return reference{}, errors.New("it is not a valid name in a registry. Write it in lower case, as in oci://ghcr.io/shop/charts/web")
+		return reference{}, errors.New("it is not a valid name in a registry. Write it in lower case, as in oci://registry.example.com/shop/charts/web")
 	case hasTag && !isTag(ref.tag):
 		return reference{}, errors.New("its tag is not valid. Put a constraint into version")
 	case hasDigest && (digest == "" || asDigest(digest) != digest):
