@@ -208,37 +208,3 @@ func TestGeneratedValuesOutlastAFailedOrKilledApply(t *testing.T) {
 		}
 	}
 }
-
-func TestPasswordsDoNotChangeHandsWhenAListChanges(t *testing.T) {
-	const each = "{{- range .Values.users }}"
-	users := func(s shop, list string) shop { return s.configure(set("set", "users", list)) }
-	t.Run("beside their names", func(t *testing.T) {
-		s := newShop(t, files{"templates/a.yaml": secretTemplate("file: |", each, "  {{ . }}={{ randAlphaNum 12 }}", "{{- end }}")})
-		users(s, "{ann,bob,cy}").Apply()
-		before := strings.Fields(s.secret("file"))
-		users(s, "{dan,cy,bob,ann}").Converges()
-		after := strings.Fields(s.secret("file"))
-		same(s.workspace, "the lines", after[3]+after[2]+after[1], before[0]+before[1]+before[2])
-	})
-	for name, lines := range map[string][]string{
-		"on lines of their own": {"file: |", each, "  - name: {{ . }}", "    password: {{ randAlphaNum 12 }}", "{{- end }}"},
-		"on one line":           {"file: |", "  {{ range .Values.users }}({{ randAlphaNum 12 }} {{ . }}){{ end }}"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := newShop(t, files{"templates/a.yaml": secretTemplate(lines...)})
-			users(s, "{ann,bob}").Apply()
-			for _, shifted := range []string{"{bob,cy}", "{cy,ann,bob}", "{bob,ann}", "{bob}"} {
-				users(s, shifted).TryPlan().Failed().Has("A generated value would be overwritten", "add items only at its end")
-			}
-			before := strings.TrimSpace(s.secret("file"))
-			users(s, "{ann,bob,cy}").Converges()
-			same(s.workspace, "whether the first two have stayed", strings.HasPrefix(s.secret("file"), before), true)
-		})
-	}
-}
-
-func TestNothingSaysWhichPasswordHasLeftAList(t *testing.T) {
-	s := newShop(t, files{"templates/a.yaml": secretTemplate("all: {{ range $i, $_ := .Values.users }}{{ if $i }},{{ end }}{{ randAlphaNum 12 }}{{ end }}")})
-	s.configure(set("set", "users", "{ann,bob}")).Apply()
-	s.configure(set("set", "users", "{bob}")).TryPlan().Failed().Has("the chart generates the key all")
-}

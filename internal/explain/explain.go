@@ -113,7 +113,7 @@ func summaryOf(err error) string {
 		return "The chart cannot be rendered"
 	case is[*chart.ValuesError](err):
 		return "Invalid values"
-	case is[*chart.OverwriteError](err):
+	case is[*chart.OverwriteError](err), is[*chart.ShiftError](err):
 		return "A generated value would be overwritten"
 	case is[*migration.RefusedError](err):
 		return "The stored objects cannot be migrated"

@@ -16,15 +16,9 @@ import (
 type OverwriteError struct {
 	Ref object.Ref
 	Key string
-	// shifts says that the key keeps its values, and gives them to other items of a list.
-	shifts bool
 }
 
 func (e *OverwriteError) Error() string {
-	if e.shifts {
-		return fmt.Sprintf("%s: the chart generates several values in the key %s, and after this edit they would belong to other items of a list. "+
-			"Nothing was changed. Keep the order of the list and add items only at its end, or give the chart the present values", e.Ref, e.Key)
-	}
 	return fmt.Sprintf("%s: the chart generates the key %s, and its present value cannot be carried over, so it would be overwritten. "+
 		"Nothing was changed. Give the chart that value, as in set_sensitive, or keep it as it is with\n\n"+
 		"  rule {\n    kind          = %q\n    name          = %q\n    ignore_fields = [%q]\n  }",
@@ -53,14 +47,11 @@ func (r *renderer) protectKind(ctx context.Context, d *draft, kind string, doubt
 		return err
 	}
 	generated := finderOf(pinsOf(d.Calls))
-	passwords := finderOf(r.Past.Pins.drawnOnly(), pinsOf(d.Calls).drawnOnly())
 	var ignored, atRisk []changingKey
 	for _, each := range changing {
 		switch {
 		case each.isIgnored:
 			ignored = append(ignored, each)
-		case hasShifted(each.present, each.next, passwords):
-			return &OverwriteError{Ref: each.Ref, Key: each.Key, shifts: true}
 		case len(doubtful) > 0 && !r.onlyAdds(generated, doubtful, each):
 			atRisk = append(atRisk, each)
 		}

@@ -1,6 +1,8 @@
 package chart
 
 import (
+	"strings"
+
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/fields"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
@@ -19,8 +21,7 @@ type place struct {
 func placesIn(o object.Object, secret object.Patterns, values finder) []place {
 	var places []place
 	o.Walk(func(path object.Path, value any) bool {
-		switch value.(type) {
-		case map[string]any, []any:
+		if !object.IsScalar(value) {
 			return true
 		}
 		if !secret.Cover(path) {
@@ -35,27 +36,86 @@ func placesIn(o object.Object, secret object.Patterns, values finder) []place {
 	return places
 }
 
+// textAt gives a list as a line for each item.
 func textAt(ref object.Ref, path object.Path, value any) string {
+	if items, isList := value.([]any); isList {
+		lines := make([]string, len(items))
+		for i, item := range items {
+			lines[i] = strings.Join(scalarsOf(item), " ")
+		}
+		return strings.Join(lines, "\n")
+	}
 	if ref.IsSecret() && path[0].Key == "data" {
 		return decoded(object.Text(value))
 	}
 	return object.Text(value)
 }
 
-// sightingsIn reads the holder's places in an earlier version of its object, which may be nil.
-func (h holder) sightingsIn(earlier object.Object) []sighting {
+func scalarsOf(item any) []string {
+	var texts []string
+	object.Object{"item": item}.Walk(func(_ object.Path, value any) bool {
+		if object.IsScalar(value) {
+			texts = append(texts, object.Text(value))
+		}
+		return true
+	})
+	return texts
+}
+
+// lists returns, as places, the lists around the holder's places whose items are only known by their positions.
+func (h holder) lists() []place {
+	var lists []place
+	seen := map[string]bool{}
+	for _, each := range h.places {
+		path := h.outermostUnnamedList(each.path)
+		if path != nil && !seen[path.String()] {
+			seen[path.String()] = true
+			items, _ := h.object.At(path)
+			lists = append(lists, place{path: path, text: textAt(h.Ref(), path, items)})
+		}
+	}
+	return lists
+}
+
+// outermostUnnamedList returns nil if each item on the way to a field has a name.
+func (h holder) outermostUnnamedList(field object.Path) object.Path {
+	for i, step := range field {
+		_, hasName := h.object.At(field[:i+1].Key("name"))
+		if step.InList && !hasName {
+			return field[:i]
+		}
+	}
+	return nil
+}
+
+// revision is a place with the text that an earlier object has there.
+type revision struct {
+	place
+	earlier string
+}
+
+// revisionsIn reads some of the holder's places in an earlier version of its object, which may be nil.
+func (h holder) revisionsIn(earlier object.Object, places []place) []revision {
 	// With a blank in each place, a diff pairs the list items and reports every place.
 	blanked := h.object.Copy()
 	byPath := map[string]place{}
-	for _, each := range h.places {
+	for _, each := range places {
 		blanked.Replace(each.path, "\x00")
 		byPath[each.path.String()] = each
 	}
-	var found []sighting
+	var found []revision
 	for _, change := range fields.Diff(earlier.Sendable(), blanked) {
 		if at, isPlace := byPath[change.Path.String()]; isPlace && change.Old != nil && change.New != nil {
-			found = append(found, sightings(textAt(h.Ref(), at.path, change.Old), at.text, at.held)...)
+			found = append(found, revision{place: at, earlier: textAt(h.Ref(), at.path, change.Old)})
 		}
+	}
+	return found
+}
+
+func (h holder) sightingsIn(earlier object.Object) []sighting {
+	var found []sighting
+	for _, each := range h.revisionsIn(earlier, h.places) {
+		found = append(found, sightings(each.earlier, each.text, each.held)...)
 	}
 	return found
 }

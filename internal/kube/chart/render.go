@@ -183,6 +183,9 @@ func (r *renderer) withEarlierValues(ctx context.Context, d *draft) (*draft, err
 	if err != nil || r.Regenerate {
 		return d, err
 	}
+	if err := r.refuseShifts(ctx, d); err != nil {
+		return nil, err
+	}
 	return d, r.protect(ctx, d)
 }
 

@@ -1,13 +1,53 @@
 package chart
 
 import (
+	"context"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
-// A loop that writes a password for each user into one text gives them out by turn. If a user leaves the
-// list or another comes before, each password goes to the next one. This file tells that from an edit. It is pure.
+// A loop that writes a password for each user into one text or list gives them out by turn. If a user leaves the
+// list or another comes before, each password goes to the next one. This file tells that from an edit.
+
+// ShiftError reports a field whose generated values would go to other items of a list.
+type ShiftError struct {
+	Ref  object.Ref
+	Path object.Path
+}
+
+func (e *ShiftError) Error() string {
+	return fmt.Sprintf("%s: the chart generates several values in %s, and after this edit they would belong to other items of a list. "+
+		"Nothing was changed. Keep the order of the list and add items only at its end, or give the chart the present values", e.Ref, e.Path)
+}
+
+// refuseShifts compares each text and each list that holds passwords with the live one.
+func (r *renderer) refuseShifts(ctx context.Context, d *draft) error {
+	passwords := finderOf(r.Past.Pins.drawnOnly(), pinsOf(d.Calls).drawnOnly())
+	holders := d.holdersOf(passwords)
+	refs := make([]object.Ref, len(holders))
+	for i, each := range holders {
+		refs[i] = each.Ref()
+	}
+	r.live.prefetch(ctx, refs)
+	for _, h := range holders {
+		live, err := r.live.get(ctx, h.Ref())
+		if err != nil {
+			return err
+		}
+		ignored := r.Ignored(h.Document)
+		for _, each := range slices.Concat(h.revisionsIn(live, h.places), h.revisionsIn(live, h.lists())) {
+			if !ignored.Cover(each.path) && hasShifted(each.earlier, each.text, passwords) {
+				return &ShiftError{Ref: h.Ref(), Path: each.path}
+			}
+		}
+	}
+	return nil
+}
 
 // neighbour is a word between a value and the one before it, or between it and the next.
 type neighbour struct {
@@ -16,13 +56,13 @@ type neighbour struct {
 }
 
 // hasShifted reports whether a word that stood beside only one generated value now stands beside only another.
-// A value whose line is like no other has been found by that line, and does not count.
 func hasShifted(present, next string, values finder) bool {
-	all := values.occurrences(present)
-	before, after := soleNeighbours(present, all), soleNeighbours(next, values.occurrences(next))
-	named := namedByLine(present, all)
-	for word, value := range before {
-		if other, stays := after[word]; stays && other != value && !named[value] {
+	inPresent, inNext := values.occurrences(present), values.occurrences(next)
+	unnamed := unnamedByLine(present, inPresent)
+	maps.Copy(unnamed, unnamedByLine(next, inNext))
+	after := soleNeighbours(next, inNext, unnamed)
+	for word, value := range soleNeighbours(present, inPresent, unnamed) {
+		if other, stays := after[word]; stays && other != value {
 			return true
 		}
 	}
@@ -30,7 +70,8 @@ func hasShifted(present, next string, values finder) bool {
 }
 
 // soleNeighbours returns the value that each word stands beside, for the words that stand beside only one.
-func soleNeighbours(text string, all []occurrence) map[neighbour]string {
+// Only an unnamed value has neighbours on other lines.
+func soleNeighbours(text string, all []occurrence, unnamed map[string]bool) map[neighbour]string {
 	values := map[neighbour][]string{}
 	note := func(between string, follows bool, value string) {
 		for _, word := range strings.FieldsFunc(between, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
@@ -45,6 +86,9 @@ func soleNeighbours(text string, all []occurrence) map[neighbour]string {
 		if i < len(all)-1 {
 			to = all[i+1].at
 		}
+		if !unnamed[each.text] {
+			from, to = each.lineIn(text)
+		}
 		note(text[from:each.at], false, each.text)
 		note(text[each.end():to], true, each.text)
 	}
@@ -57,23 +101,29 @@ func soleNeighbours(text string, all []occurrence) map[neighbour]string {
 	return sole
 }
 
-// namedByLine returns the values that are alone on a line which reads like that of no other value.
-func namedByLine(text string, all []occurrence) map[string]bool {
+// unnamedByLine returns the values that share a line, or whose line reads like that of another.
+func unnamedByLine(text string, all []occurrence) map[string]bool {
 	starts, readings := map[int]int{}, map[string]int{}
 	lineOf := func(each occurrence) (start int, reading string) {
-		start = strings.LastIndexByte(text[:each.at], '\n') + 1
-		rest, _, _ := strings.Cut(text[each.end():], "\n")
-		return start, text[start:each.at] + "\x00" + rest
+		start, end := each.lineIn(text)
+		return start, text[start:each.at] + "\x00" + text[each.end():end]
 	}
 	for _, each := range all {
 		start, reading := lineOf(each)
 		starts[start]++
 		readings[reading]++
 	}
-	named := map[string]bool{}
+	unnamed := map[string]bool{}
 	for _, each := range all {
-		start, reading := lineOf(each)
-		named[each.text] = starts[start] == 1 && readings[reading] == 1
+		if start, reading := lineOf(each); starts[start] > 1 || readings[reading] > 1 {
+			unnamed[each.text] = true
+		}
 	}
-	return named
+	return unnamed
+}
+
+// lineIn returns the bounds of its line.
+func (o occurrence) lineIn(text string) (start, end int) {
+	rest, _, _ := strings.Cut(text[o.end():], "\n")
+	return strings.LastIndexByte(text[:o.at], '\n') + 1, o.end() + len(rest)
 }

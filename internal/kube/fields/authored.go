@@ -188,7 +188,7 @@ func (a *authors) items(n *Node, path object.Path) ([]any, bool) {
 			found = append(found, value)
 		}
 	}
-	if len(found) > 0 && isScalar(found[0]) {
+	if len(found) > 0 && object.IsScalar(found[0]) {
 		// The server never adds to a list of scalars, but it may supply the whole of one.
 		a.keeps(n, path)
 	}

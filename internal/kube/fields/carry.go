@@ -20,7 +20,7 @@ func carry(n *Node) any {
 		return desired
 	case object.Equal(n.Last.Data, desired):
 		return live
-	case live == nil, n.Shape == Leaf, slices.ContainsFunc(n.Live.items(), isScalar):
+	case live == nil, n.Shape == Leaf, slices.ContainsFunc(n.Live.items(), object.IsScalar):
 		// A list of scalars, such as a command, is one value.
 		return desired
 	case desired == nil && n.Shape == Mapping && (n.IsItem() || !IsShared(n.Path())):

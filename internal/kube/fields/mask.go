@@ -92,7 +92,7 @@ func (f *finder) scalar(path object.Path, value any, named bool) {
 func namesSecret(fields object.Object, key string, withinSecret bool) bool {
 	isVariable := key == "value" && (saysSecret(fields.String("name")) || saysSecret(fields.String("key")))
 	// A mapping with a name refers to a Secret, and its key to one of that Secret's.
-	isEntry := withinSecret && isScalar(fields[key]) && !isReference(key) && (key != "key" || fields["name"] == nil)
+	isEntry := withinSecret && object.IsScalar(fields[key]) && !isReference(key) && (key != "key" || fields["name"] == nil)
 	isEmbedded := fields["kind"] == "Secret" && (key == "data" || key == "stringData")
 	return isVariable || isEntry || isEmbedded || saysSecret(key)
 }

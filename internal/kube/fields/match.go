@@ -109,7 +109,7 @@ func (m matcher) same(from, to []any, pairs []int) []int {
 	identity := func(item any) string { return string(object.JSON(m.Identity(item))) }
 	always := func(any, any) bool { return true }
 	pairBy(withFlags(from), withFlags(to), pairs, free(pairs), identity, always)
-	if slices.ContainsFunc(from, isScalar) {
+	if slices.ContainsFunc(from, object.IsScalar) {
 		pairBy(from, to, pairs, free(pairs), identity, always)
 	}
 
@@ -191,14 +191,8 @@ func pairBy(from, to []any, pairs, items []int, text func(any) string, fits func
 // scalarKeys leaves out the zeros, which the server may drop.
 func scalarKeys(fields map[string]any) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(fields)), func(key string) bool {
-		return !isScalar(fields[key]) || IsZero(fields[key])
+		return !object.IsScalar(fields[key]) || IsZero(fields[key])
 	})
-}
-
-func isScalar(value any) bool {
-	_, isMap := value.(map[string]any)
-	_, isList := value.([]any)
-	return !isMap && !isList
 }
 
 func valuesOf(item any, keys []string) string {

@@ -11,6 +11,13 @@ func (o Object) Walk(visit func(path Path, value any) bool) {
 	walk(nil, map[string]any(o), visit)
 }
 
+// IsScalar reports a value that is neither a map nor a list.
+func IsScalar(value any) bool {
+	_, isMap := value.(map[string]any)
+	_, isList := value.([]any)
+	return !isMap && !isList
+}
+
 func walk(path Path, value any, visit func(Path, any) bool) {
 	if !visit(path, value) {
 		return
