@@ -203,9 +203,7 @@ func (p *chartPlanner) checkRemovals(removals []chart.Removal) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	if rest := len(lines) - maxRemovals; rest > 0 {
-		lines = append(lines[:maxRemovals], fmt.Sprintf("and %d more", rest))
-	}
+	lines = notice.FirstFew(lines, maxRemovals)
 	release := p.last.installed.Release
 	return explain.Problemf("A takeover would remove parts of the release",
 		"Helm has applied these for %s, and this chart with these values lacks them:\n\n%s\n\n"+

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 )
 
 // Report tells the user what was written into a folder, what was not, and what to do next.
@@ -83,12 +85,7 @@ func (r Result) cautions() string {
 		section("In another form:", shortened(unfit))
 }
 
-func shortened(lines []string) []string {
-	if len(lines) <= maxNamed {
-		return lines
-	}
-	return append(lines[:maxNamed], fmt.Sprintf("and %d more", len(lines)-maxNamed))
-}
+func shortened(lines []string) []string { return notice.FirstFew(lines, maxNamed) }
 
 func (r Result) nextSteps() string {
 	provider := "kubernetes"

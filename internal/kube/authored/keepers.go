@@ -67,7 +67,7 @@ func deployer(live object.Object, maker fields.Owner) Keeper {
 		return Fleet
 	case hasLabel("kustomize.toolkit.fluxcd.io/name"), hasLabel("helm.toolkit.fluxcd.io/name"), maker.Class == fields.GitOps:
 		return Flux
-	case hasAnnotation(claims.HelmRelease), hasAnnotation("helm.sh/hook") && byHelm:
+	case hasAnnotation(claims.HelmRelease), hasAnnotation(claims.HelmHook) && byHelm:
 		return Helm
 	}
 	return People

@@ -52,7 +52,7 @@ func (tool argo) read(d Document) (hook, bool) {
 	h.weight, _, h.misread = waveOf(o)
 	own := known(claims.Words(o, argoHook), argoPhases)
 	if len(own) == 0 {
-		own = known(claims.Words(o, helmHook), argoPhasesOfHelm)
+		own = known(claims.Words(o, claims.HelmHook), argoPhasesOfHelm)
 	}
 	if len(own) == 0 && !isNeverObject(o) {
 		h.misread = []string{fmt.Sprintf("%q is not one of Argo CD's hooks, so the document is left out", names[0])}

@@ -18,7 +18,6 @@ import (
 type helm struct{}
 
 const (
-	helmHook   = "helm.sh/hook"
 	helmWeight = "helm.sh/hook-weight"
 	helmPolicy = "helm.sh/hook-delete-policy"
 )
@@ -35,11 +34,11 @@ var (
 
 func (tool helm) read(d Document) (hook, bool) {
 	o := d.head.Object
-	if len(claims.Words(o, helmHook)) == 0 {
+	if len(claims.Words(o, claims.HelmHook)) == 0 {
 		return hook{}, false
 	}
 	h := hook{Document: d, dialect: tool, namePrefix: generatedPrefix(o)}
-	for _, name := range helmList(o, helmHook) {
+	for _, name := range helmList(o, claims.HelmHook) {
 		phases, known := helmPhases[name]
 		if !known {
 			h.phases = nil

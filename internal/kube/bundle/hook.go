@@ -137,7 +137,7 @@ func compareKinds(a, b hook) int {
 
 // hookNames returns the hooks that either tool's annotation names, in lower case.
 func hookNames(o object.Object) []string {
-	return append(claims.Words(o, helmHook), claims.Words(o, argoHook)...)
+	return append(claims.Words(o, claims.HelmHook), claims.Words(o, argoHook)...)
 }
 
 // neverObjects are the hooks that would do harm, or nothing of use, if they were applied with the release.

@@ -68,8 +68,5 @@ func checkQuotes(d Document) error {
 
 // listed indents its lines, which keeps Terraform from wrapping them.
 func listed(lines []string) string {
-	if rest := len(lines) - maxListed; rest > 0 {
-		lines = append(slices.Clip(lines[:maxListed]), fmt.Sprintf("and %d more", rest))
-	}
-	return "  " + strings.Join(lines, "\n  ")
+	return "  " + strings.Join(notice.FirstFew(lines, maxListed), "\n  ")
 }

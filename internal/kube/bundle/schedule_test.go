@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/claims"
 )
 
 // releaseFrom reads lines of the form "Kind name annotations".
@@ -13,7 +15,7 @@ func releaseFrom(t *testing.T, honor string, lines ...string) release {
 	t.Helper()
 	versions := map[string]string{"Job": "batch/v1", "Deployment": "apps/v1", "Widget": "example.com/v1", "ClusterRole": "rbac.authorization.k8s.io/v1"}
 	spelt := strings.NewReplacer(
-		"hook=", helmHook+": ", "weight=", helmWeight+": ", "policy=", helmPolicy+": ",
+		"hook=", claims.HelmHook+": ", "weight=", helmWeight+": ", "policy=", helmPolicy+": ",
 		"Hook=", argoHook+": ", "Wave=", argoWave+": ", "Policy=", argoPolicy+": ",
 	)
 	var documents []string

@@ -17,8 +17,6 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/yaml"
 )
 
-const helmHook = "helm.sh/hook"
-
 // idleHooks are for the commands of Helm that have no counterpart here.
 var idleHooks = []string{"test", "test-success", "test-failure", "pre-rollback", "post-rollback"}
 
@@ -120,9 +118,9 @@ func objectsOf(body *yaml.Body, text string, linesBefore int) ([]yaml.Parsed, er
 func (r reader) document(parsed yaml.Parsed, d document) (document, error) {
 	if d.isDefinition {
 		// Helm runs no hook from a crds folder, where many charts still have the annotation of Helm 2.
-		parsed.Object.Remove("metadata", "annotations", helmHook)
+		parsed.Object.Remove("metadata", "annotations", claims.HelmHook)
 	}
-	d.events = claims.Words(parsed.Object, helmHook)
+	d.events = claims.Words(parsed.Object, claims.HelmHook)
 	if len(d.events) == 0 && !d.isDefinition {
 		// By these, Helm takes an object for its own, should the user go back to it.
 		parsed.Object.Set("Helm", "metadata", "labels", "app.kubernetes.io/managed-by")

@@ -19,6 +19,9 @@ const (
 	HelmNamespace = "meta.helm.sh/release-namespace"
 )
 
+// HelmHook is the annotation that lists the events at which Helm runs a hook.
+const HelmHook = "helm.sh/hook"
+
 // OnlyMarks returns as much of an object as says whose it is. It is nil for one that is missing or being deleted.
 func OnlyMarks(live object.Object) object.Object {
 	if live == nil || live.Terminating() {

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
 )
 
 // chartError is every error that leaves the package. It names the chart, and shows no secret that is part of a URL.
@@ -50,8 +52,5 @@ func withoutURLSecrets(message string) string {
 // someOf lists the first few of many names.
 func someOf(names []string) string {
 	const shown = 5
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	return strings.Join(notice.FirstFew(names, shown), ", ")
 }
