@@ -96,6 +96,9 @@ type revision struct {
 
 // revisionsIn reads some of the holder's places in an earlier version of its object, which may be nil.
 func (h holder) revisionsIn(earlier object.Object, places []place) []revision {
+	if earlier == nil || len(places) == 0 {
+		return nil
+	}
 	// With a blank in each place, a diff pairs the list items and reports every place.
 	blanked := h.object.Copy()
 	byPath := map[string]place{}
