@@ -77,10 +77,10 @@ func zeroEditsOf(body object.Object) []bodyEdit {
 // The server will refuse some of the results.
 func editsOf(body object.Object) []bodyEdit {
 	edits := zeroEditsOf(body)
-	walkValues(nil, map[string]any(body), func(path object.Path, value any) {
+	body.Walk(func(path object.Path, value any) bool {
 		isIdentity := len(path) == 1 && slices.Contains([]string{"apiVersion", "kind", "metadata"}, path[0].Key)
 		if isIdentity {
-			return
+			return true
 		}
 		add := func(verb string, before, after object.Object) {
 			edits = append(edits, bodyEdit{name: body.String("kind") + "/" + verb + "_" + path.String(), before: before, after: after})
@@ -94,25 +94,9 @@ func editsOf(body object.Object) []bodyEdit {
 			add("swap", body, withValue(body, path, rival))
 			add("swap_back", withValue(body, path, rival), body)
 		}
+		return true
 	})
 	return edits
-}
-
-// walkValues visits all that lies within a value, in a fixed order.
-func walkValues(path object.Path, value any, visit func(object.Path, any)) {
-	if len(path) > 0 {
-		visit(path, value)
-	}
-	switch value := value.(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			walkValues(path.Key(key), value[key], visit)
-		}
-	case []any:
-		for i, item := range value {
-			walkValues(path.Index(i), item, visit)
-		}
-	}
 }
 
 // otherValue returns a different value of the same type, or nil.

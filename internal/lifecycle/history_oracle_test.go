@@ -98,7 +98,7 @@ func comparedValues(o object.Object) map[string]string {
 		o.Remove("metadata", "annotations")
 	}
 	values := map[string]string{}
-	walkValues(nil, map[string]any(o), func(path object.Path, value any) {
+	o.Walk(func(path object.Path, value any) bool {
 		switch value.(type) {
 		case map[string]any:
 			values[path.String()] = "a mapping"
@@ -110,6 +110,7 @@ func comparedValues(o object.Object) map[string]string {
 		if slices.ContainsFunc(path, isAllocated) {
 			values[path.String()] = "allocated"
 		}
+		return true
 	})
 	return values
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// Walk visits the object and the values in it, with keys in sorted order.
+// Walk visits the values in the object, with keys in sorted order.
 // It enters a map or a list only if visit returns true for it.
 func (o Object) Walk(visit func(path Path, value any) bool) {
-	walk(nil, map[string]any(o), visit)
+	walkWithin(nil, map[string]any(o), visit)
 }
 
 // IsScalar reports a value that is neither a map nor a list.
@@ -18,18 +18,20 @@ func IsScalar(value any) bool {
 	return !isMap && !isList
 }
 
-func walk(path Path, value any, visit func(Path, any) bool) {
-	if !visit(path, value) {
-		return
+func walkWithin(path Path, value any, visit func(Path, any) bool) {
+	offer := func(path Path, child any) {
+		if visit(path, child) {
+			walkWithin(path, child, visit)
+		}
 	}
 	switch value := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			walk(path.Key(key), value[key], visit)
+			offer(path.Key(key), value[key])
 		}
 	case []any:
 		for i, item := range value {
-			walk(path.Index(i), item, visit)
+			offer(path.Index(i), item)
 		}
 	}
 }
