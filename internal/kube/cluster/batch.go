@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // A list is worth its cost only if more reads follow, which is not known in advance. So each
@@ -35,9 +36,8 @@ type kindReads struct {
 	reads       int
 	waste       int
 	collections map[Target]*batch
-	// written holds the namespaces in which we changed this kind, in any version.
-	// Reads there go to the server for the rest of the run.
-	written map[string]bool
+	// written holds, by namespace, the names of the objects that we changed in any version.
+	written map[string]sets.Set[string]
 }
 
 // batch is the listing of one collection.
@@ -51,7 +51,9 @@ type batch struct {
 	token     string
 	remaining int64
 	ended     bool
-	used      bool
+	// whole says that the list has every object of the collection.
+	whole bool
+	used  bool
 }
 
 func (b *batches) kind(t Target) *kindReads {
@@ -60,7 +62,7 @@ func (b *batches) kind(t Target) *kindReads {
 	}
 	name := t.Ref().GroupKind()
 	if b.kinds[name] == nil {
-		b.kinds[name] = &kindReads{collections: map[Target]*batch{}, written: map[string]bool{}}
+		b.kinds[name] = &kindReads{collections: map[Target]*batch{}, written: map[string]sets.Set[string]{}}
 	}
 	return b.kinds[name]
 }
@@ -68,26 +70,38 @@ func (b *batches) kind(t Target) *kindReads {
 func (b *batches) invalidate(t Target) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.kind(t).written[t.Namespace] = true
+	written := b.kind(t).written
+	if written[t.Namespace] == nil {
+		written[t.Namespace] = sets.New[string]()
+	}
+	written[t.Namespace].Insert(t.Name)
 }
 
 // Read is Get for a refresh: when many reads of one collection arrive, one list serves them.
 // An object that the list lacks is asked for by name, so only a 404 ever means gone.
 func (c *Client) Read(ctx context.Context, t Target) (object.Object, error) {
-	data := c.listed(ctx, t)
+	// A write may lead to changes in its neighbours, so reads there go to the server for the rest of the run.
+	data, _ := c.listed(ctx, t, func(written sets.Set[string]) bool { return written.Len() > 0 })
 	if data != nil {
 		return t.item(data)
 	}
 	return c.Get(ctx, t)
 }
 
-// listed returns the object from a list of its collection, or nil if it must be read by name.
+// WasFree reports whether a whole list of the last minute lacks a name. When many creates in one collection ask,
+// one list answers them. The name may have been taken since, so a write that relies on this must fail on any existing object.
+func (c *Client) WasFree(ctx context.Context, t Target) bool {
+	_, isAbsent := c.listed(ctx, t, func(written sets.Set[string]) bool { return written.Has(t.Name) })
+	return isAbsent
+}
+
+// listed returns the object from a list of its collection, or that a whole list lacks it, or neither.
 // Readers share one page in flight, and the lock is released while they wait for it. A write
 // may come meanwhile, so each turn of the loop checks for one again.
-func (c *Client) listed(ctx context.Context, t Target) json.RawMessage {
+func (c *Client) listed(ctx context.Context, t Target, isOutdated func(written sets.Set[string]) bool) (item json.RawMessage, isAbsent bool) {
 	// CRDs are too large to list.
 	if t.Ref().IsCRD() {
-		return nil
+		return nil, false
 	}
 	c.batches.mu.Lock()
 	defer c.batches.mu.Unlock()
@@ -101,16 +115,16 @@ func (c *Client) listed(ctx context.Context, t Target) json.RawMessage {
 	kind.reads++
 	b.reads++
 	loadedHere := false
-	for !kind.written[t.Namespace] {
+	for !isOutdated(kind.written[t.Namespace]) {
 		loading := b.loading
 		switch {
-		case b.items[t.Name] != nil:
+		case b.items[t.Name] != nil, b.whole:
 			if !loadedHere && !b.used {
 				// The list was counted as waste when it began. Undo that, and count it as of use.
 				b.used = true
 				kind.waste -= 2
 			}
-			return b.items[t.Name]
+			return b.items[t.Name], b.items[t.Name] == nil
 		case loading != nil:
 			c.batches.mu.Unlock()
 			<-loading
@@ -119,10 +133,10 @@ func (c *Client) listed(ctx context.Context, t Target) json.RawMessage {
 			loadedHere = true
 			c.loadPage(ctx, collection, kind, b)
 		default:
-			return nil
+			return nil, false
 		}
 	}
-	return nil
+	return nil, false
 }
 
 func (b *batch) expired() bool {
@@ -165,6 +179,7 @@ func (c *Client) loadPage(ctx context.Context, collection Target, kind *kindRead
 	maps.Copy(b.items, items)
 	b.bytes += reply.size
 	b.token = reply.Metadata.Continue
+	b.whole = err == nil && b.token == ""
 	b.ended = err != nil || b.token == "" || reply.Metadata.RemainingItemCount == nil
 	if !b.ended {
 		b.remaining = *reply.Metadata.RemainingItemCount

@@ -1,28 +1,52 @@
 package engine
 
 import (
+	"context"
+	"errors"
 	"net/http"
 	"time"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
-// maxAbsenceAge bounds how long a list's word that a name is free is acted on.
+// maxAbsenceAge bounds how long the word of a bundle's plan that a name is free is acted on.
 const maxAbsenceAge = 5 * time.Minute
 
 // noteAbsent remembers that a whole list of its collection lacked an object.
 func (e *Engine) noteAbsent(target cluster.Target) { e.absent.Store(target, time.Now()) }
 
-// wasAbsent reports whether a bundle's object may be created without a read, since a list has just found its name free.
-// Such a write carries a claim, so it has a precondition that fails on any existing object.
-func (e *Engine) wasAbsent(target cluster.Target, options ApplyOptions) bool {
+// wasAbsent reports whether a list has just found a name free.
+func (e *Engine) wasAbsent(ctx context.Context, target cluster.Target) bool {
 	noted, _ := e.absent.LoadAndDelete(target)
 	listed, found := noted.(time.Time)
-	isClaimedCreate := options.Claim != nil && options.ServerSide && options.Past.UID == ""
-	return found && isClaimedCreate && time.Since(listed) <= maxAbsenceAge
+	return found && time.Since(listed) <= maxAbsenceAge || e.cluster.WasFree(ctx, target)
 }
 
-// mayBeTaken allows for a server that objects to an update of what has taken the name before it checks the precondition.
-func mayBeTaken(err error) bool {
-	return cluster.StatusOf(err).Code == http.StatusConflict || cluster.IsInvalid(err)
+// reading is the read before a write. For a new resource, a list that lacks the name takes its place,
+// which halves the round trips of many creates. The write must then fail on any existing object.
+type reading struct {
+	engine *Engine
+	// uid is that of the resource's object, if it has one.
+	uid string
+	// mayGuess is set for a new resource, until its first attempt.
+	mayGuess bool
+	// guessed says that the last attempt went by a list.
+	guessed bool
+}
+
+func (r *reading) read(ctx context.Context, target cluster.Target) (object.Object, error) {
+	r.guessed = r.mayGuess && r.engine.wasAbsent(ctx, target)
+	r.mayGuess = false
+	if r.guessed {
+		return nil, nil
+	}
+	return r.engine.afterTermination(r.uid)(ctx, target)
+}
+
+// mayBeOutdated reports whether a write has failed as it would if the name had been taken since the list.
+// A server may object to an update of what has the name before it checks the precondition.
+func (r *reading) mayBeOutdated(err error) bool {
+	isTaken := errors.Is(err, ErrExists) || cluster.StatusOf(err).Code == http.StatusConflict
+	return r.guessed && (isTaken || cluster.IsInvalid(err))
 }

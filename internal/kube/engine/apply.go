@@ -63,6 +63,8 @@ type ApplyOptions struct {
 	Unclaimed bool
 
 	dryRun bool
+	// unread says that only a list has found the name free.
+	unread bool
 	// takeover is the value of the mark object.TakenOver, the same in every attempt.
 	takeover string
 }
@@ -94,19 +96,14 @@ func (e *Engine) Apply(ctx context.Context, desired object.Object, options Apply
 	options.takeover = strings.ToLower(rand.Text())
 	var applied Applied
 	var before object.Object
-	unread := false
-	read := func(ctx context.Context, target cluster.Target) (object.Object, error) {
-		unread = e.wasAbsent(target, options)
-		if unread {
-			return nil, nil
-		}
-		return e.afterTermination(options.Past.UID)(ctx, target)
-	}
+	isNew := options.Past.UID == "" && options.Past.Body == nil
+	reading := &reading{engine: e, uid: options.Past.UID, mayGuess: isNew}
 	err := e.WhilePending(ctx, desired.Ref(), func(target cluster.Target) error {
-		return e.rewriteWanted(ctx, target, read, func(live object.Object) (inTheWay bool, err error) {
+		return e.rewriteWanted(ctx, target, reading.read, func(live object.Object) (inTheWay bool, err error) {
 			before = live
+			options.unread = reading.guessed
 			applied, err = e.applyTo(ctx, target, desired, live, options)
-			if unread && mayBeTaken(err) {
+			if reading.mayBeOutdated(err) {
 				return false, errReadAgain
 			}
 			if err == nil && options.Claim == nil && !options.Unclaimed {
@@ -153,7 +150,7 @@ func (e *Engine) applyTo(ctx context.Context, target cluster.Target, desired, li
 		// What an earlier attempt has applied was never wanted.
 		options.Past.Unwanted = fields.Change.WasApplied
 	}
-	w := &writer{engine: e, target: target, desired: outgoing, live: live, options: options, pinned: marked.claimed, shared: marked.shared}
+	w := &writer{engine: e, target: target, desired: outgoing, live: live, options: options, pinned: marked.claimed || options.unread, shared: marked.shared}
 	if foundByCreate && marked.ownAttempt {
 		w.former = formerBundles(live, outgoing)
 		if options.Claim != nil {

@@ -22,12 +22,16 @@ const (
 func (e *Engine) Create(ctx context.Context, desired object.Object) (live object.Object, err error) {
 	fields.HideSecrets(ctx, desired)
 	desired = Named(desired)
+	reading := &reading{engine: e, mayGuess: true}
 	err = e.WhilePending(ctx, desired.Ref(), func(target cluster.Target) error {
-		return e.rewriteWanted(ctx, target, e.afterTermination(""), func(existing object.Object) (inTheWay bool, err error) {
+		return e.rewriteWanted(ctx, target, reading.read, func(existing object.Object) (inTheWay bool, err error) {
 			if existing != nil {
 				return true, ErrExists
 			}
 			live, err = e.post(ctx, target, desired)
+			if reading.mayBeOutdated(err) {
+				return false, errReadAgain
+			}
 			return false, err
 		})
 	})

@@ -15,9 +15,16 @@ import (
 // Rewrite is the loop of every write. It takes the object's turn, reads the object, and acts on that reading,
 // until no other write has come between the two. The act pins its requests to the reading, with PatchPinned.
 func (e *Engine) Rewrite(ctx context.Context, target cluster.Target, read verb, act func(live object.Object) error) error {
+	entry := e.ledger.entry(target.Ref())
 	noting := func(live object.Object) error {
-		e.ledger.entry(target.Ref()).before.CompareAndSwap(nil, new(claims.OnlyMarks(live)))
-		return act(live)
+		isFirst := entry.before.CompareAndSwap(nil, new(claims.OnlyMarks(live)))
+		err := act(live)
+		if isFirst && errors.Is(err, errReadAgain) {
+			// The object may have been there after all, and nothing was written.
+			entry.before.Store(nil)
+			entry.created.Store(false)
+		}
+		return err
 	}
 	return e.ledger.inTurn(ctx, target.Ref(), func() error { return e.untilCurrent(ctx, target, read, noting) })
 }
