@@ -94,7 +94,7 @@ test-guides:
 	$(ACCEPTANCE) -run TestTheGuides -guides.run
 
 bench:
-	go run ./internal/dev/cmd/bench -manifests "$(MANIFESTS)" -chart "$(abspath $(CHART))" -only "$(ONLY)"
+	go run ./internal/dev/cmd/bench -manifests "$(MANIFESTS)" -chart "$(abspath $(CHART))" -baseline "$(abspath $(BASELINE))" -only "$(ONLY)"
 
 fmt:
 	gofmt -w .

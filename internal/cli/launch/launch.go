@@ -7,7 +7,6 @@ import (
 	"io"
 	"log"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -30,10 +29,7 @@ func Serve(name provider.Name, debugging bool) error {
 	log.SetFlags(0)
 	silenceUnreadLogs()
 	limitMemory()
-	if os.Getenv("GOGC") == "" {
-		// The process is short-lived and its heap small, so collecting less often costs little memory.
-		debug.SetGCPercent(200)
-	}
+	paceCollections()
 	server, err := provider.New(context.Background(), name)
 	if err != nil {
 		return err

@@ -19,9 +19,12 @@ import (
 var (
 	manifests = flag.String("manifests", "", "a folder of big CRDs to use instead of generated ones")
 	chart     = flag.String("chart", "", "the absolute path of a chart to measure beside the generated one")
+	baseline  = flag.String("baseline", "", "the absolute path of another build of kubemux, to measure beside this one")
 	runs      = flag.Int("runs", 5, "how many plans a median is taken of")
 	only      = flag.String("only", "", "a regular expression for the rows to measure, matched against \"workload provider\"")
 )
+
+const baselineName = "baseline"
 
 func main() {
 	flag.Parse()
@@ -53,6 +56,10 @@ func run(ctx context.Context, stage workspace.Stage) error {
 				continue
 			}
 			f, err := c.measure(ctx, stage)
+			if err != nil && c.name == baselineName && strings.Contains(err.Error(), "Invalid resource type") {
+				// An earlier build may lack the workload's type.
+				continue
+			}
 			if err != nil {
 				return fmt.Errorf("%s, %s: %w", w.name, c.name, err)
 			}
@@ -83,6 +90,9 @@ func contestants(w workload, kubemux, others workspace.Providers) []contestant {
 		all = append(all, contestant{name: string(w.rival), workload: w, providers: kubemux, byKubectl: true})
 	}
 	all = append(all, contestant{name: "kubemux", workload: w, providers: kubemux})
+	if *baseline != "" {
+		all = append(all, contestant{name: baselineName, workload: w, providers: workspace.Providers{Kubernetes: *baseline, Kubectl: *baseline}})
+	}
 	if !w.withoutFloor {
 		all = append(all, contestant{name: "floor", workload: floor, providers: kubemux})
 	}
