@@ -33,7 +33,7 @@ func (p *chartPlanner) openLast(ctx context.Context) (*lastRender, error) {
 	if err != nil || last.Format > 0 || !p.call.Known() || !p.plan.known(ctx) {
 		return last, err
 	}
-	return p.findHelms(ctx, last)
+	return last, p.refuseHelms(ctx)
 }
 
 // documents returns the spec to plan. It renders unless the stored documents will do.
@@ -131,9 +131,6 @@ func (p *chartPlanner) render(ctx context.Context, request chart.Request) error 
 	}
 	if !p.creating && request.WriteOnly == chart.Given {
 		p.rendering.Unsettled = append(p.rendering.Unsettled, "the values of set_wo")
-	}
-	if p.creating && p.last.installed != nil {
-		p.rendering.Unsettled = append(p.rendering.Unsettled, "Helm's release")
 	}
 	return nil
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 )
 
-// This file takes a release over from Helm: by a moved block, by an import, or by a create that finds one.
+// This file takes a release over from Helm: by a moved block or by an import.
 
 func chartLayout(shared *settings.Shared) packing.Layout {
 	layout := packing.HandlesOnly()
@@ -138,27 +138,32 @@ func (p *chartPlanner) openImported(ctx context.Context) (*lastRender, error) {
 	return lastOfHelm(installed), err
 }
 
-// findHelms is for a create. As helm upgrade --install does, that upgrades a release which is there.
-func (p *chartPlanner) findHelms(ctx context.Context, none *lastRender) (*lastRender, error) {
+// refuseHelms fails a create of a release that Helm has. The same plan may destroy its helm_release, and no provider sees another's plan.
+func (p *chartPlanner) refuseHelms(ctx context.Context) error {
 	eng, err := p.call.Engine()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	installed, err := chart.FindInstalled(ctx, eng, p.plan.release())
+	release := p.plan.release()
+	installed, err := chart.FindInstalled(ctx, eng, release)
 	if cluster.IsForbidden(err) {
 		// The chart need not have a Secret, and its user no right to list them.
-		return none, nil
+		return nil
 	}
 	if err != nil || installed == nil {
-		return none, err
+		return err
 	}
 	isHelms, err := installed.IsHelms(ctx, eng)
 	if !isHelms {
-		return none, err
+		return err
 	}
-	notice.Warn(ctx, "Helm has installed "+p.plan.release().ID(), "This plan takes that release over. If it also destroys a helm_release for it, do not apply it: "+
-		"Helm would uninstall the release, with its volumes. Write a moved block from the helm_release to this resource.")
-	return lastOfHelm(installed), nil
+	return explain.Problemf("Helm has installed this release",
+		"Helm manages %s. If its helm_release has left the configuration, this plan would uninstall it, with its volumes. Nothing was changed. "+
+			"To take it over from a helm_release, add\n\n"+
+			"  moved {\n    from = helm_release.NAME\n    to   = kubectl_chart.NAME\n  }\n\n"+
+			"If no helm_release has it, add instead\n\n"+
+			"  import {\n    id = %[1]q\n    to = kubectl_chart.NAME\n  }\n\n"+
+			"Put in your own names for NAME", release.ID())
 }
 
 // takeOver checks a rendering against Helm's release. If they are the same, no hook runs.
@@ -189,7 +194,7 @@ const maxRemovals = 20
 func (p *chartPlanner) checkRemovals(removals []chart.Removal) error {
 	var lines []string
 	for _, each := range removals {
-		isGone := !p.creating && !p.record.Holds(each.Ref)
+		isGone := !p.record.Holds(each.Ref)
 		if isGone || p.call.Shared.AllowsDelete(each.Ref) {
 			continue
 		}

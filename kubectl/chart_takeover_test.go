@@ -62,13 +62,8 @@ func TestAnImportTakesAReleaseOverAsItIs(t *testing.T) {
 func TestATakeoverRemovesNothingUnasked(t *testing.T) {
 	s := newShop(t, delicate)
 	s.helm("install", "shop", "chart", "--set", "extra=true")
-	refused := func() {
-		t.Helper()
-		s.TryPlan().Failed().Has("A takeover would remove", "ConfigMap @ns/extra\n", "ConfigMap @ns/x: data.extra", "helm --namespace @ns get values shop")
-	}
-	refused()
 	s.Import(theChart, "@ns/shop")
-	refused()
+	s.TryPlan().Failed().Has("A takeover would remove", "ConfigMap @ns/extra\n", "ConfigMap @ns/x: data.extra", "helm --namespace @ns get values shop")
 
 	s.Config(strings.Replace(s.resource("shop"), `name = "shop"`, `name = "other"`, 1))
 	s.TryPlan().Failed().Has("The configuration names another release")
@@ -77,22 +72,25 @@ func TestATakeoverRemovesNothingUnasked(t *testing.T) {
 }
 
 func TestATakeoverMayChangeValuesAndKeepsTheLivePassword(t *testing.T) {
-	for _, imports := range []bool{true, false} {
-		t.Run(map[bool]string{true: "by import", false: "by create"}[imports], func(t *testing.T) {
-			s := newShop(t, delicate).configure(set("set", "mode", "safe"), `regenerate = "1"`)
-			s.helm("install", "shop", "chart")
-			s.EditAs("kubectl-edit", theSecret, `{"stringData": {"token": "`+inBase64("rotated-by-hand")+`"}}`)
-			password, settings := s.secret("password"), s.secret("settings")
-			if imports {
-				s.Import(theChart, "@ns/shop")
-			}
-			s.Converges().Has("run ConfigMap @ns/upgraded").Lacks(password, "rotated-by-hand")
-			same(s.workspace, "the passwords", s.secret("password")+s.secret("token"), password+inBase64("rotated-by-hand"))
-			same(s.workspace, "the settings", s.secret("settings"), strings.Replace(settings, "fast", "safe", 1))
-			s.Holds(theConfigMap, "data.revision", "2")
-			s.checkLogin("db")
-		})
-	}
+	s := newShop(t, delicate).configure(set("set", "mode", "safe"), `regenerate = "1"`)
+	s.helm("install", "shop", "chart")
+	s.EditAs("kubectl-edit", theSecret, `{"stringData": {"token": "`+inBase64("rotated-by-hand")+`"}}`)
+	password, settings := s.secret("password"), s.secret("settings")
+	s.Import(theChart, "@ns/shop")
+	s.Converges().Has("run ConfigMap @ns/upgraded").Lacks(password, "rotated-by-hand")
+	same(s.workspace, "the passwords", s.secret("password")+s.secret("token"), password+inBase64("rotated-by-hand"))
+	same(s.workspace, "the settings", s.secret("settings"), strings.Replace(settings, "fast", "safe", 1))
+	s.Holds(theConfigMap, "data.revision", "2")
+	s.checkLogin("db")
+}
+
+// The same plan may destroy a helm_release, which would uninstall the release with its volumes.
+func TestACreateOverAReleaseOfHelmFailsItsPlan(t *testing.T) {
+	s := newShop(t, delicate)
+	s.helm("install", "shop", "chart")
+	s.TryPlan().Failed().Has("Helm has installed this release", "from = helm_release.NAME", `id = "@ns/shop"`)
+	s.Import(theChart, "@ns/shop")
+	s.Converges()
 }
 
 func TestATakeoverStopsAtAPasswordThatItCannotFind(t *testing.T) {
@@ -110,6 +108,7 @@ func TestATakeoverStopsAtALostValueInAConfigMapUnlessItIsATime(t *testing.T) {
 	s := newShop(t, files{"templates/x.yaml": configTemplate("x", "at: {{ now | date \"15:04:05.000\" | quote }}", "id: x{{ uuidv4 | sha256sum }}")})
 	s.helm("install", "shop", "chart")
 	id := s.Require(theConfigMap).String("data", "id")
+	s.Import(theChart, "@ns/shop")
 	s.TryPlan().Failed().Has("ConfigMap @ns/x: the chart generates the key id")
 	s.configure(`ignore_fields = ["data.id"]`, set("set", "unused", "1")).Converges()
 	s.Holds(theConfigMap, "data.id", id)
