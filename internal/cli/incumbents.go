@@ -21,6 +21,10 @@ const (
 	settingsHeader   = "# A copy of your CLI settings, with kubemux's mirror. To change it, edit the originals and install again.\n"
 )
 
+// unlockAdvice does without init -upgrade, which would move every other provider too.
+const unlockAdvice = `In each configuration, delete the folder .terraform/providers, and the blocks of hashicorp/kubernetes
+and the kubectl provider in .terraform.lock.hcl. Then run:`
+
 // originPattern finds the user's own TF_CLI_CONFIG_FILE in the settings that have taken its place.
 var originPattern = regexp.MustCompile(`(?m)^# Original: (".*")$`)
 
@@ -56,16 +60,16 @@ func installAsIncumbents(root string, pins []mirror.Package) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	exports := fmt.Sprintf("  export TF_CLI_CONFIG_FILE=%q\n  terraform init -upgrade\n", filepath.Join(root, settingsFile))
+	exports := fmt.Sprintf("  export TF_CLI_CONFIG_FILE=%q\n  terraform init\n", filepath.Join(root, settingsFile))
 	if files[tofuSettingsFile] != "" {
-		exports += fmt.Sprintf("\nOr, with your settings for OpenTofu:\n\n  export TF_CLI_CONFIG_FILE=%q\n  tofu init -upgrade\n", filepath.Join(root, tofuSettingsFile))
+		exports += fmt.Sprintf("\nOr, with your settings for OpenTofu:\n\n  export TF_CLI_CONFIG_FILE=%q\n  tofu init\n", filepath.Join(root, tofuSettingsFile))
 	}
 	backToOwn := "unset the variable"
 	if override != "" {
 		backToOwn = fmt.Sprintf("set the variable back to %q", override)
 	}
 	return fmt.Sprintf(`%s
-In each configuration, run:
+%s
 
 %s
 That file holds a copy of your CLI settings and logins, and only you can read it. To log in or out,
@@ -74,9 +78,9 @@ That file holds a copy of your CLI settings and logins, and only you can read it
 To do without the variable, add this to your own CLI settings:
 
 %s
-If a configuration pins an exact version, pass it with -pin, and take the provider out of
-.terraform.lock.hcl: the checksums there are those of the original provider.
-`, installed, exports, backToOwn, withoutVariable), nil
+If a configuration requires an exact version, install again with --pin, as in
+--pin hashicorp/kubernetes=2.38.0.
+`, installed, unlockAdvice, exports, backToOwn, withoutVariable), nil
 }
 
 // mergedSettings returns the text of each settings file, by its name.

@@ -140,7 +140,7 @@ Set those as the providers' source, then run:
 
   terraform init
 
-Add -upgrade in a configuration that uses an earlier build.
+In a configuration that has used another build, first delete their blocks from .terraform.lock.hcl.
 `, err
 }
 
@@ -170,9 +170,10 @@ Before hashicorp/kubernetes or a kubectl provider reads a state that kubemux has
 run the unpack command on it.
 `, root)
 	if asIncumbents {
-		report += `Set TF_CLI_CONFIG_FILE back, or take the mirror out of your CLI settings. Then run:
+		report += `Set TF_CLI_CONFIG_FILE back, or take the mirror out of your CLI settings.
+` + unlockAdvice + `
 
-  terraform init -upgrade
+  terraform init
 `
 	}
 	return report, err

@@ -54,13 +54,20 @@ func TestSwitchByChangingTheSource(t *testing.T) {
 	})
 }
 
+// unlock does what install advises, in a configuration that has no other provider.
+func unlock(w *acctest.Test) {
+	w.Check(os.Remove(filepath.Join(w.Dir, ".terraform.lock.hcl")))
+	w.Check(os.RemoveAll(filepath.Join(w.Dir, ".terraform", "providers")))
+}
+
 func TestSwitchWithoutAnEdit(t *testing.T) {
 	withRealInit(t, func(w *acctest.Test) {
 		before := w.Env["TF_CLI_CONFIG_FILE"]
 		printed := mustRun(w, "", "install", "--as-incumbents", "--pin", "alekc/kubectl=2.1.3")
+		w.Text(printed).Has(".terraform.lock.hcl", ".terraform/providers").Lacks("-upgrade")
 		w.Env["TF_CLI_CONFIG_FILE"] = regexp.MustCompile(`TF_CLI_CONFIG_FILE="(.*)"`).FindStringSubmatch(printed)[1]
-		w.Check(os.Remove(filepath.Join(w.Dir, ".terraform.lock.hcl")))
-		w.Do("init", "-upgrade").Has("hashicorp/kubernetes v2.99.0", "alekc/kubectl v2.1.3")
+		unlock(w)
+		w.Do("init").Has("hashicorp/kubernetes v2.99.0", "alekc/kubectl v2.1.3")
 		w.Settles()
 		w.Apply()
 		w.Text(privateState(w)).Has("kubemux")
@@ -71,8 +78,8 @@ func TestSwitchWithoutAnEdit(t *testing.T) {
 		_, err := os.Stat(filepath.Dir(w.Env["TF_CLI_CONFIG_FILE"]))
 		same(w, "the mirror is gone", os.IsNotExist(err), true)
 		w.Env["TF_CLI_CONFIG_FILE"] = before
-		w.Check(os.Remove(filepath.Join(w.Dir, ".terraform.lock.hcl")))
-		w.Do("init", "-upgrade").Has("hashicorp/kubernetes v2.38.0")
+		unlock(w)
+		w.Do("init").Has("hashicorp/kubernetes v2.38.0")
 		w.Settles()
 	})
 }
