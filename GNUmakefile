@@ -8,7 +8,7 @@ ACCEPTANCE := go test ./internal/dev/acceptance -count 1 -parallel 4 -timeout 40
 TYPED_MATRIX := (TypedResources|BetaTypes)MatchTheIncumbent
 tool = "$$(go run ./internal/dev/cmd/tool $(1))"
 
-.PHONY: build install demo test test-typed test-clis test-race test-edits test-removals test-hooks test-charts test-features test-logins test-guides fuzz chaos bench fmt lint docs check-docs cross release
+.PHONY: build install programs demo test test-typed test-clis test-race test-edits test-removals test-hooks test-charts test-features test-logins test-guides fuzz chaos bench fmt lint docs check-docs cross release
 
 # Terraform hashes the binary for every command. workspace.Build has the same flags, and their reasons.
 build:
@@ -17,11 +17,16 @@ build:
 install: build
 	./$(BINARY) install
 
-demo:
+# Without micromamba or conda this fails in a moment, before anything large is compiled.
+programs:
+	@go run ./internal/dev/cmd/tool etcd kube-apiserver terraform > /dev/null
+
+demo: programs
 	go run ./internal/dev/cmd/demo -manifests "$(MANIFESTS)"
 
 # Many packages start a control plane of their own, so only two run at once.
-test:
+test: programs
+	@go run ./internal/dev/cmd/tool helm > /dev/null
 	go test -p 2 -timeout 20m $(UNIT)
 	$(ACCEPTANCE) -skip '$(TYPED_MATRIX)'
 

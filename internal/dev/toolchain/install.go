@@ -78,5 +78,6 @@ func fromConda(ctx context.Context, prefix, spec string) error {
 		}
 		return nil
 	}
-	return errors.New("none of micromamba, mamba and conda is on PATH. Install micromamba, or put the program on PATH")
+	return errors.New("it comes from conda-forge, and none of micromamba, mamba and conda is on PATH. " +
+		"Install micromamba, a single program: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html")
 }

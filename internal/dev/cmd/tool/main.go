@@ -1,24 +1,38 @@
-// Command tool prints the path of a pinned program, having installed it if need be.
+// Command tool prints the paths of pinned programs, having installed them if need be.
 package main
 
 import (
 	"context"
 	"fmt"
 	"log"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/toolchain"
 )
 
+var programs = map[string]toolchain.Program{
+	"etcd":           toolchain.Etcd,
+	"golangci-lint":  toolchain.Linter,
+	"goreleaser":     toolchain.GoReleaser,
+	"helm":           toolchain.Helm,
+	"kube-apiserver": toolchain.APIServer,
+	"terraform":      toolchain.Terraform,
+}
+
 func main() {
 	log.SetFlags(0)
-	programs := map[string]toolchain.Program{"golangci-lint": toolchain.Linter, "goreleaser": toolchain.GoReleaser, "terraform": toolchain.Terraform}
-	if len(os.Args) != 2 || programs[os.Args[1]].Name == "" {
-		log.Fatal("usage: tool golangci-lint|goreleaser|terraform")
+	for _, name := range os.Args[1:] {
+		program, isKnown := programs[name]
+		if !isKnown {
+			log.Fatalf("%s is none of %s", name, strings.Join(slices.Sorted(maps.Keys(programs)), ", "))
+		}
+		path, err := program.Find(context.Background())
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(path)
 	}
-	path, err := programs[os.Args[1]].Find(context.Background())
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(path)
 }
