@@ -156,7 +156,7 @@ func TestAStrangerUnderTheSameNameIsNotPruned(t *testing.T) {
 	w.Holds(theConfigMap, "metadata.resourceVersion", version)
 }
 
-// The first release marked an object with one annotation, which it applied together with the body.
+// An object may have only the one annotation, applied together with its body.
 func TestABundleWithTheFirstReleasesMarksStillPrunes(t *testing.T) {
 	w := providertest.New(t)
 	names := []string{"x", "shared", "other"}

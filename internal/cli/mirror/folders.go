@@ -38,7 +38,7 @@ func madeFolders(root string, written receipt) []string {
 	return names
 }
 
-// likelyFolders stands in for the list, which the first release did not keep.
+// likelyFolders stands in for a list that is missing or damaged.
 func likelyFolders(root string, written receipt) []string {
 	names := []string{"."}
 	if strings.TrimPrefix(filepath.Base(filepath.Dir(root)), ".") == "terraform.d" {

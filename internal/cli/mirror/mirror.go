@@ -157,7 +157,7 @@ func Remove(root string) (int, error) {
 		count++
 	}
 	err = os.Remove(filepath.Join(root, receiptFile))
-	_ = os.Remove(filepath.Join(root, foldersFile)) // The first release wrote none.
+	_ = os.Remove(filepath.Join(root, foldersFile)) // It may be missing.
 	removeEmpty(folders)
 	return count, err
 }

@@ -120,7 +120,7 @@ func TestAnIDFromAnEarlierStateStays(t *testing.T) {
 	w.Settles()
 	config("two").Converges()
 
-	// Earlier releases took the id from the YAML.
+	// A state may have an id that was taken from the YAML.
 	w.File("terraform.tfstate", strings.ReplaceAll(w.Read("terraform.tfstate"), w.Expand(own), w.Expand(stated)))
 	w.Settles()
 	config("three").Converges().Does(actions{kubectl.at("x"): "updated"})

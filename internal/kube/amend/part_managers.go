@@ -14,7 +14,7 @@ import (
 type PartManagers struct {
 	// Configured is the name in the configuration, and Former the one at the last write. A create has no Former.
 	Configured, Former string
-	// Last made the last write. It is empty in a state from another provider or an earlier release.
+	// Last made the last write. It is empty in a state that does not say, such as another provider's.
 	Last string
 	// Fresh is from NewPartManager. It is used if no other name will do.
 	Fresh string

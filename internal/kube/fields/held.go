@@ -29,7 +29,7 @@ func (n *Node) Held(salt string) Held {
 
 // Unchanged reports whether a field is configured as the record has it.
 func (h Held) Unchanged(salt string, n *Node) bool {
-	// Earlier releases named every field by its position.
+	// A record of version 1 names every field by its position.
 	for _, name := range []string{n.heldName(), n.Path().String()} {
 		if before, known := h[Digest(salt, name)]; known {
 			return before == Digest(salt, n.Desired.Data)

@@ -17,7 +17,7 @@ type State string
 const (
 	// Foreign knows nothing: another provider made the last apply, or private state was lost.
 	Foreign State = ""
-	// Earlier was written by a release that compared fewer fields.
+	// Earlier comes from a record of version 1, which covers fewer fields.
 	Earlier State = "earlier"
 	// Imported and Moved have not been applied yet. State holds the live object as the body.
 	Imported State = "imported"

@@ -16,7 +16,7 @@ type firstVersion struct {
 	Expired bool  `json:"expired,omitempty"`
 }
 
-// upgraded is the one place that reads the records of earlier releases. Their rewrites
+// upgraded is the one place that reads a record of version 1. Its rewrites
 // and kept items have today's names, but do not cover all that is compared now: see Earlier.
 func (s Stored) upgraded() Stored {
 	if s.Version == recordVersion {
