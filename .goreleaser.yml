@@ -28,6 +28,8 @@ archives:
         info: *page
       - src: "docs/**/*"
         info: *page
+      - src: "examples/production/*"
+        info: *page
 checksum:
   name_template: "terraform-provider-{{ .Env.KUBEMUX_NAME }}_{{ .Version }}_SHA256SUMS"
   extra_files: &manifest

@@ -23,4 +23,6 @@ resource "kubectl_manifest" "api_key" {
     metadata   = { name = "api-key", namespace = "default" }
     stringData = { key = var.api_key }
   })
+
+  server_side_apply = true # Otherwise an annotation repeats the body.
 }

@@ -25,7 +25,7 @@ type feature struct {
 	// want holds for every holder under every provider, except as both and then theirs say.
 	want string
 	both outcomes
-	// theirs is where the incumbents differ from kubemux. docs/guides/differences.md lists each.
+	// theirs is where the incumbents differ from kubemux. docs/reference/differences.md lists each.
 	theirs outcomes
 }
 

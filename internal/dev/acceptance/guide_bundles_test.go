@@ -44,9 +44,9 @@ func followBundles(w *guideRun, blocks []string) {
 		crd        = "apiextensions.k8s.io/v1 CustomResourceDefinition clusterissuers.cert-manager.io"
 		issuer     = "cert-manager.io/v1 ClusterIssuer self-signed"
 	)
-	providers, install, rules := blocks[0], blocks[1], blocks[2]
+	install, rules := blocks[0], blocks[1]
 	w.File("cert-manager.yaml", operatorRelease("v1"))
-	w.apply(providers, install)
+	w.apply(install)
 	w.Holds(controller, "status.readyReplicas", "1")
 	w.Holds(issuer, "spec", `{"selfSigned":{}}`)
 	installed := w.uids(controller, crd, issuer)
@@ -58,7 +58,7 @@ func followBundles(w *guideRun, blocks []string) {
 	w.Gone("v1 ConfigMap cert-manager/only-in-v1")
 	same(w.Test, "the UIDs", w.uids(controller, crd, issuer), installed)
 
-	w.apply(providers, rules)
+	w.apply(rules)
 	w.Holds(controller, "spec.minReadySeconds", "10")
 	w.Edit(controller, `{"spec":{"replicas":2}}`)
 	w.Settles()

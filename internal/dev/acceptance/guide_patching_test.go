@@ -49,6 +49,7 @@ func followPatching(w *guideRun, recipes []string) {
   name        = "coredns"
   patch       = { data = { hosts = "from-the-second-patch" } }
 }`
+	w.File("Corefile", "corp.example.com:53 { forward . 10.0.0.2 }")
 	w.configure(append(recipes, output, secondPatch)...)
 	w.Do("plan").Has("as-installed", "from-the-second-patch", "ENABLE_PREFIX_DELEGATION", "is-default-class")
 

@@ -36,7 +36,7 @@ func followFirstSteps(w *guideRun, blocks []string) {
 
 // Only the example's own arguments lead to the cluster.
 func followConnecting(w *guideRun, blocks []string) {
-	byContext, variable, byText := blocks[0], blocks[1], blocks[2]
+	byContext, byText := blocks[0], blocks[1]
 	delete(w.Env, "KUBE_CONFIG_PATH")
 	original := w.Read(homeKubeconfig)
 	kubeconfig := acctest.Must(clientcmd.Load([]byte(original)))(w.T)
@@ -47,7 +47,7 @@ func followConnecting(w *guideRun, blocks []string) {
 	w.Holds(theConfigMap, "data.key", "by-context")
 
 	w.Env["TF_VAR_kubeconfig"] = original
-	w.apply(variable, byText, typedSubject.configMap("by-text"))
+	w.apply(byText, typedSubject.configMap("by-text"))
 	w.Holds(theConfigMap, "data.key", "by-text")
 }
 

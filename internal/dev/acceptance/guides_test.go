@@ -21,7 +21,7 @@ const homeKubeconfig = "../home/.kube/config"
 
 // guideTest covers some of the Terraform blocks of a page.
 type guideTest struct {
-	// page is README.md, or a file of docs/guides.
+	// page is README.md, a file of docs/guides, or a folder of examples.
 	page string
 	// blocks names each block by a phrase that no other block of the page has.
 	blocks []string

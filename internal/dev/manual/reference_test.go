@@ -36,12 +36,12 @@ func TestReferenceListsEveryVariable(t *testing.T) {
 		}
 	}
 	delete(variables, gap)
-	const guide = "reference.md"
-	compare(t, guide, entries(section(t, guide, "## Environment variables", "### Read by libraries")), variables)
+	const guide = "reference/environment.md"
+	compare(t, guide, entries(section(t, guide, "# Environment variables", "## Read by libraries")), variables)
 }
 
 func TestReferenceListsEveryMark(t *testing.T) {
-	const guide = "reference.md"
+	const guide = "reference/marks.md"
 	marks := product(t).literals(`^kubemux\.io/\S+$`)
 	compare(t, guide, entries(section(t, guide, "## Marks on objects", "### Marks of other tools")), marks)
 }

@@ -104,7 +104,7 @@ func literal(expression ast.Expr) (string, bool) {
 // section returns what stands between two headings of a guide.
 func section(t *testing.T, guide, from, to string) string {
 	t.Helper()
-	_, rest, hasStart := strings.Cut(string(read(t, "docs/guides/"+guide)), "\n"+from+"\n")
+	_, rest, hasStart := strings.Cut("\n"+string(read(t, "docs/"+guide)), "\n"+from+"\n")
 	text, _, hasEnd := strings.Cut(rest, "\n"+to+"\n")
 	if !hasStart || !hasEnd {
 		t.Fatalf("%s lacks the heading %q, or %q after it", guide, from, to)
@@ -135,12 +135,12 @@ func compare(t *testing.T, guide string, listed []string, inCode map[string]stri
 	t.Helper()
 	for entry, place := range inCode {
 		if !slices.Contains(listed, entry) {
-			t.Errorf("%s: add a row for `%s` to docs/guides/%s", place, entry, guide)
+			t.Errorf("%s: add a row for `%s` to docs/%s", place, entry, guide)
 		}
 	}
 	for _, entry := range listed {
 		if inCode[entry] == "" {
-			t.Errorf("docs/guides/%s lists `%s`, which the code does not have", guide, entry)
+			t.Errorf("docs/%s lists `%s`, which the code does not have", guide, entry)
 		}
 	}
 }

@@ -73,7 +73,7 @@ func TestTroubleshootingListsEverySummary(t *testing.T) {
 			delete(summaries, summary)
 		}
 	}
-	const guide = "troubleshooting.md"
+	const guide = "guides/troubleshooting.md"
 	compare(t, guide, entries(section(t, guide, "# Troubleshooting", "## Messages from Terraform and its libraries")), summaries)
 }
 

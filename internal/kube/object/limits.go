@@ -2,7 +2,7 @@ package object
 
 import "fmt"
 
-// Limits on input. docs/guides/faults.md and reference.md state them for users.
+// Limits on input. docs/reference/limits.md states them for users.
 const (
 	// MaxRequest is the largest request body that the API server reads.
 	MaxRequest = 3 << 20

@@ -3,8 +3,8 @@
 //
 // A record is in exactly one State, and only its methods move it:
 //
-//	import      moved block              another provider's state,     an earlier
-//	   │           │                     or lost private state         release's record
+//	import      moved block              another provider's state,     a record of
+//	   │           │                     or lost private state         version 1
 //	   ▼           ▼        KeepObject          │                          │
 //	Imported     Moved ───► Unwritten        Foreign                    Earlier
 //	   │           │           │                │                          │

@@ -1,5 +1,5 @@
 // Command docs writes the reference pages with tfplugindocs, from the served schemas and the examples:
-// docs for the name kubernetes, and kubectl/docs for the name kubectl. It leaves docs/guides alone.
+// docs for the name kubernetes, and kubectl/docs for the name kubectl. It leaves docs/guides and docs/reference alone.
 package main
 
 import (
@@ -8,6 +8,7 @@ import (
 	"flag"
 	"os"
 	"path"
+	"strings"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/dev/workspace"
 )
@@ -39,6 +40,8 @@ func run(ctx context.Context, stage workspace.Stage) error {
 		folder, file := path.Split(name)
 		if folder != "" && folder != "functions/" {
 			kubernetes.pages[folder+"kubectl_"+file] = page
+			// The links of a details.md are written for that tree.
+			kubectl.pages[name] = strings.ReplaceAll(page, "](../", "](../../../docs/")
 		}
 	}
 	kubectl.pages["index.md"] += "\n## Guides\n\nBoth names share [one set of guides](../../docs/guides).\n"

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -47,10 +48,23 @@ func (t *tree) generate(ctx context.Context, scratch string) error {
 	}
 	var problems []error
 	for name, page := range t.pages {
+		page, err = t.withDetails(name, page)
+		problems = append(problems, err)
 		t.pages[name], err = finish(name, page)
 		problems = append(problems, err)
 	}
 	return errors.Join(problems...)
+}
+
+// withDetails ends a type's page with the details.md beside its example, if there is one.
+func (t *tree) withDetails(name, page string) (string, error) {
+	folder, file := path.Split(name)
+	typeName := t.provider + "_" + strings.TrimSuffix(file, ".md")
+	details, err := os.ReadFile(filepath.Join("examples", folder, typeName, "details.md"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return page, nil
+	}
+	return strings.TrimSpace(page) + "\n\n" + string(details), err
 }
 
 func (t *tree) tfplugindocs(ctx context.Context, scratch string, schema *tfjson.ProviderSchema, arguments ...string) error {
@@ -78,7 +92,7 @@ func (t *tree) tfplugindocs(ctx context.Context, scratch string, schema *tfjson.
 func readPages(folder string) (map[string]string, error) {
 	pages := map[string]string{}
 	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || strings.HasPrefix(name, "guides/") {
+		if err != nil || entry.IsDir() || strings.HasPrefix(name, "guides/") || strings.HasPrefix(name, "reference/") {
 			return err
 		}
 		page, err := os.ReadFile(filepath.Join(folder, name))

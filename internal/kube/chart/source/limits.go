@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// docs/guides/reference.md states these limits.
+// docs/reference/limits.md states these limits.
 const (
 	// maxBytes bounds a download, an archive on disk, and a chart that is unpacked with all its subcharts.
 	maxBytes = 100 << 20

@@ -1,0 +1,7 @@
+apiVersion: backup.example.com/v1
+kind: BackupSchedule
+metadata:
+  name: weekly
+spec:
+  schedule: "0 3 * * 0"
+  keep: 8

@@ -1,0 +1,6 @@
+image: registry.example.com/shop
+replicas: 2
+logLevel: info
+database:
+  secretName: ""
+  revision: 0
