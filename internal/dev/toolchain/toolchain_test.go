@@ -117,3 +117,13 @@ func TestPathWinsOnlyWithASuitableVersion(t *testing.T) {
 		}
 	}
 }
+
+func TestWithoutCondaTheErrorSaysHowToGetIt(t *testing.T) {
+	newMachine(t)
+	t.Setenv("PATH", t.TempDir())
+	pinTo(t, tool, script)
+	_, err := tool.Find(t.Context())
+	if err == nil || !strings.Contains(err.Error(), "Install micromamba") || !strings.Contains(err.Error(), "https://") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -83,7 +83,7 @@ func TestANameThatIsTakenSinceTheListIsNotCreatedOver(t *testing.T) {
 }
 
 func TestACreateAfterTheListSurvivesALostReply(t *testing.T) {
-	eachCreation(t, func(t *testing.T, f *fixture, way creation) {
+	eachCreation(t, func(_ *testing.T, f *fixture, way creation) {
 		f.createOthers(way)
 		f.onNth(1, way.method, testcluster.LoseReply)
 		f.Check(way.send(f, f.configMap("k: v")))
