@@ -105,7 +105,7 @@ func (p *chartPlanner) replacing(ctx context.Context) (path.Paths, error) {
 		// It may be unknown only since the cluster is, and a guess must not delete an object.
 		return nil, nil
 	}
-	notice.Warn(ctx, "The release "+p.state.release().ID()+" is replaced", "A new name or namespace makes it another release. "+
+	notice.Warn(ctx, "The release "+p.state.release().ID()+" is replaced", "A name or namespace that is new, or unknown at plan, makes it another release. "+
 		"This one is uninstalled, with its delete hooks. Its claims, volumes, CRDs and Namespaces stay, unless also_prune names their kind.")
 	return path.Paths{path.Root("name"), path.Root("namespace")}, nil
 }
@@ -129,7 +129,7 @@ func (p *chartPlanner) run(ctx context.Context) (bool, error) {
 	if !p.creating {
 		prior = p.state.storedSpec(ctx, p.last)
 	}
-	if !p.call.Known() || !p.settingsKnown(ctx) || !p.plan.known(ctx) || !tfvalue.Known(ctx, p.config.SetWriteOnly) {
+	if !p.seesCluster(ctx) || !p.settingsKnown(ctx) || !p.plan.known(ctx) || !tfvalue.Known(ctx, p.config.SetWriteOnly) {
 		return true, p.planUnrendered(ctx, prior)
 	}
 	before := *p.plan
@@ -150,6 +150,10 @@ func (p *chartPlanner) run(ctx context.Context) (bool, error) {
 	}
 	p.showChanges(ctx, found)
 	return true, nil
+}
+
+func (p *chartPlanner) seesCluster(ctx context.Context) bool {
+	return p.call.Known() && visit.PlaceOf(ctx) != visit.GivenUp
 }
 
 // hasSameInputs also looks at a chart on disk. It makes no request.
@@ -183,7 +187,7 @@ func cannotGet(err error) error {
 // planUnrendered is for a chart that only the apply can render. Its version is still fixed now, if it can be.
 func (p *chartPlanner) planUnrendered(ctx context.Context, prior bundle.Spec) error {
 	p.planResults(nil)
-	if p.call.Known() && p.config.sourceKnown(ctx) {
+	if p.seesCluster(ctx) && p.config.sourceKnown(ctx) {
 		if _, err := p.open(ctx); err != nil {
 			return err
 		}

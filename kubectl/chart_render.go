@@ -30,7 +30,7 @@ func (p *chartPlanner) openLast(ctx context.Context) (*lastRender, error) {
 		return openRendered(p.state.Rendered.ValueString())
 	}
 	last, err := openRendered(predecessorOf(p.plan.release()).Find(p.call.Shared))
-	if err != nil || last.Format > 0 || !p.call.Known() || !p.plan.known(ctx) {
+	if err != nil || last.Format > 0 || !p.seesCluster(ctx) || p.plan.Name.IsUnknown() {
 		return last, err
 	}
 	return last, p.refuseHelms(ctx)

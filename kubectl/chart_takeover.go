@@ -144,26 +144,24 @@ func (p *chartPlanner) refuseHelms(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	release := p.plan.release()
-	installed, err := chart.FindInstalled(ctx, eng, release)
+	release, err := chart.FindManaged(ctx, eng, p.plan.release())
 	if cluster.IsForbidden(err) {
 		// The chart need not have a Secret, and its user no right to list them.
 		return nil
 	}
-	if err != nil || installed == nil {
+	if err != nil || release == nil {
 		return err
 	}
-	isHelms, err := installed.IsHelms(ctx, eng)
-	if !isHelms {
-		return err
+	advice := "Put in your own names for NAME"
+	if p.plan.Namespace.IsUnknown() {
+		advice += ". If this resource is for another namespace, make namespace known at plan"
 	}
 	return explain.Problemf("Helm has installed this release",
-		"Helm manages %s. If its helm_release has left the configuration, this plan would uninstall it, with its volumes. Nothing was changed. "+
+		"Helm manages %s. If its helm_release has left the configuration, Terraform uninstalls it, with its volumes. "+
 			"To take it over from a helm_release, add\n\n"+
 			"  moved {\n    from = helm_release.NAME\n    to   = kubectl_chart.NAME\n  }\n\n"+
 			"If no helm_release has it, add instead\n\n"+
-			"  import {\n    id = %[1]q\n    to = kubectl_chart.NAME\n  }\n\n"+
-			"Put in your own names for NAME", release.ID())
+			"  import {\n    id = %[1]q\n    to = kubectl_chart.NAME\n  }\n\n%s", release.ID(), advice)
 }
 
 // takeOver checks a rendering against Helm's release. If they are the same, no hook runs.

@@ -88,9 +88,20 @@ func TestATakeoverMayChangeValuesAndKeepsTheLivePassword(t *testing.T) {
 func TestACreateOverAReleaseOfHelmFailsItsPlan(t *testing.T) {
 	s := newShop(t, delicate)
 	s.helm("install", "shop", "chart")
-	s.TryPlan().Failed().Has("Helm has installed this release", "from = helm_release.NAME", `id = "@ns/shop"`)
-	s.Import(theChart, "@ns/shop")
+	for _, config := range []string{s.resource("shop"), s.resource("shop", `values = [unknown("mode: late")]`)} {
+		s.Config(config).TryPlan().Failed().Has("Helm has installed this release", "from = helm_release.NAME", `id = "@ns/shop"`)
+	}
+	s.configure().Import(theChart, "@ns/shop")
 	s.Converges()
+}
+
+func TestACreateInAnUnknownNamespaceLooksForHelmsReleaseInAll(t *testing.T) {
+	s := newShop(t, delicate)
+	// The other tests' releases are in the same cluster.
+	late := strings.Replace(s.resource(s.Namespace), `namespace = "@ns"`, `namespace = unknown("@ns")`, 1)
+	s.Config(late).Plan()
+	s.helm("install", s.Namespace, "chart")
+	s.TryPlan().Failed().Has("Helm has installed this release", `id = "@ns/@ns"`, "make namespace known")
 }
 
 func TestATakeoverStopsAtAPasswordThatItCannotFind(t *testing.T) {

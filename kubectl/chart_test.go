@@ -229,3 +229,16 @@ func TestAChartThatCannotBeRenderedNamesTheCause(t *testing.T) {
 func isAbout(name string) func(*http.Request) bool {
 	return func(r *http.Request) bool { return isWrite(r) && strings.HasSuffix(r.URL.Path, "/"+name) }
 }
+
+// The refresh of a destroy drops the chart from state, and then plans its create.
+func TestAChartOfAClusterThatIsGoneIsForgotten(t *testing.T) {
+	t.Setenv("KUBEMUX_RETRY_TIMEOUT", "1s")
+	s := shopIn(providertest.In(kubetest.On(t, kubetest.Shared(t))), database)
+	proxy := s.Proxy()
+	s.configure().Apply()
+	proxy.Close()
+	t.Setenv("KUBEMUX_FORGET_UNREACHABLE", "true")
+	s.Plan().Has("is dropped from state")
+	s.Destroy()
+	same(s.workspace, "the number of resources in state", len(s.Addresses()), 0)
+}

@@ -11,21 +11,31 @@ import (
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 )
 
-// forgets reports whether the user has given the cluster up, and it is in fact out of reach.
-func (s *Server) forgets(ctx context.Context, typeName string) bool {
+// givenUp returns why the cluster is out of reach, if it is and the user has given it up.
+func (s *Server) givenUp(ctx context.Context, typeName string) error {
 	if !settings.ForgetsUnreachable() || s.shared.Unknown() {
+		return nil
+	}
+	eng, err := s.engine(typeName)
+	if err != nil {
+		// A cluster's entry in a kubeconfig often goes with it, so a block that leads nowhere counts too.
+		return err
+	}
+	_, err = eng.Cluster().Identity(ctx)
+	if !cluster.IsUnreachable(err) || ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// forgets reports whether a resource is to be dropped from state, and warns of it.
+func (s *Server) forgets(ctx context.Context, typeName string) bool {
+	cause := s.givenUp(ctx, typeName)
+	if cause == nil {
 		return false
 	}
-	// A cluster's entry in a kubeconfig often goes with it, so a block that leads nowhere counts too.
-	eng, err := s.engine(typeName)
-	if err == nil {
-		_, err = eng.Cluster().Identity(ctx)
-		if !cluster.IsUnreachable(err) || ctx.Err() != nil {
-			return false
-		}
-	}
 	notice.Warn(ctx, "A resource of an unreachable cluster is forgotten", fmt.Sprintf(
-		"KUBEMUX_FORGET_UNREACHABLE is set, so this %s is dropped from state. Nothing was deleted. The cause: %v", typeName, err))
+		"KUBEMUX_FORGET_UNREACHABLE is set, so this %s is dropped from state. Nothing was deleted. The cause: %v", typeName, cause))
 	return true
 }
 

@@ -206,7 +206,7 @@ func TestAContainerIsNotDeletedUnderWantedData(t *testing.T) {
 		claim, widget := bundleOf("claim", claimIn("@ns-extra", "")), f.Resource("widget", widgetWith(`namespace: "@ns"`))
 		w.Config(namespace, definition, claim, widget).Apply()
 		kept := keeps(w, theInnerClaim, theWidget)
-		w.Config(definition, claim, widget).Fails().Has(dataRefusal, "and with it PersistentVolumeClaim @ns-extra/data")
+		w.Config(definition, claim, widget).Fails().Has(dataRefusal, "and with it PersistentVolumeClaim @ns-extra/data", "only renamed, add a moved block")
 		w.Config(namespace, claim, widget).Fails().Has(dataRefusal, "and with it Widget @ns/x")
 		kept()
 		w.Config(definition, widget).Apply()

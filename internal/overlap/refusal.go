@@ -105,6 +105,10 @@ func (m meeting) advice(refused []meeting) string {
 	advice := fmt.Sprintf("To keep it, add this block with the address of the resource that goes:\n\n"+
 		"  removed {\n    from = %s.OLD\n    lifecycle {\n      destroy = false\n    }\n  }\n\n"+
 		"For one instance of count or for_each, or a resource that now names another object, run `terraform state rm` on its address instead.", m.leaver.Type)
+	if m.isWithin() && m.leaver.Bundle == "" {
+		// The create half of a rename may be planned after this.
+		advice = "If that resource was only renamed, add a moved block and nothing else. Otherwise:\n\n" + advice
+	}
 	if m.leaver.Bundle != "" {
 		advice += " A bundle that is forgotten leaves its claims behind. To avoid that, first apply it once more with apply_only = true."
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/bundle"
@@ -22,11 +23,18 @@ import (
 
 // Check refuses a name or a namespace that Helm would refuse.
 func (r Release) Check() error {
-	if chartutil.ValidateReleaseName(r.Name) != nil {
-		return fmt.Errorf("%q is no name for a release. Use at most 53 lower-case letters, digits, hyphens and dots", r.Name)
+	if err := checkName(r.Name); err != nil {
+		return err
 	}
 	if len(validation.IsDNS1123Label(r.Namespace)) > 0 {
 		return fmt.Errorf("%q is no name for a namespace. Use at most 63 lower-case letters, digits and hyphens", r.Namespace)
+	}
+	return nil
+}
+
+func checkName(name string) error {
+	if chartutil.ValidateReleaseName(name) != nil {
+		return fmt.Errorf("%q is no name for a release. Use at most 53 lower-case letters, digits, hyphens and dots", name)
 	}
 	return nil
 }
@@ -53,16 +61,28 @@ func (i *Installed) Documents() bundle.Documents { return bundleOf(i.documents) 
 // Selector selects the records.
 func (r Release) Selector() string { return "owner=helm,name=" + r.Name }
 
+// recordKinds are what Helm's drivers store a release in.
+var recordKinds = []string{"Secret", "ConfigMap"}
+
+// listRecords returns the metadata of a release's records. Without a namespace, it looks in all.
+func listRecords(ctx context.Context, eng *engine.Engine, collection object.Ref, release Release) ([]object.Object, error) {
+	var records []object.Object
+	for record, err := range eng.List(ctx, collection, engine.AllNamespaces, cluster.Query{Labels: release.Selector(), MetadataOnly: true}) {
+		if err != nil {
+			return nil, err
+		}
+		records = append(records, record)
+	}
+	return records, nil
+}
+
 // FindInstalled returns nil if Helm has no such release. The name must have passed Check.
 func FindInstalled(ctx context.Context, eng *engine.Engine, release Release) (*Installed, error) {
-	for _, kind := range []string{"Secret", "ConfigMap"} {
-		var records []object.Object
+	for _, kind := range recordKinds {
 		collection := object.Ref{APIVersion: "v1", Kind: kind, Namespace: release.Namespace}
-		for record, err := range eng.List(ctx, collection, engine.AllNamespaces, cluster.Query{Labels: release.Selector(), MetadataOnly: true}) {
-			if err != nil {
-				return nil, err
-			}
-			records = append(records, record)
+		records, err := listRecords(ctx, eng, collection, release)
+		if err != nil {
+			return nil, err
 		}
 		slices.SortFunc(records, func(a, b object.Object) int { return revisionOf(b) - revisionOf(a) })
 		if len(records) > 0 && statusOf(records[0]) != "uninstalled" {
@@ -70,6 +90,48 @@ func FindInstalled(ctx context.Context, eng *engine.Engine, release Release) (*I
 		}
 	}
 	return nil, nil
+}
+
+// FindManaged returns a release of that name whose objects are still Helm's, or nil. Without a namespace, it looks in all.
+func FindManaged(ctx context.Context, eng *engine.Engine, wanted Release) (*Release, error) {
+	if err := checkName(wanted.Name); err != nil {
+		return nil, err
+	}
+	namespaces, err := namespacesOf(ctx, eng, wanted)
+	if err != nil {
+		return nil, err
+	}
+	for _, namespace := range namespaces {
+		installed, err := FindInstalled(ctx, eng, Release{Name: wanted.Name, Namespace: namespace})
+		if err != nil {
+			return nil, err
+		}
+		if installed == nil {
+			continue
+		}
+		isHelms, err := installed.isHelms(ctx, eng)
+		if err != nil || isHelms {
+			return &installed.Release, err
+		}
+	}
+	return nil, nil
+}
+
+func namespacesOf(ctx context.Context, eng *engine.Engine, release Release) ([]string, error) {
+	if release.Namespace != "" {
+		return []string{release.Namespace}, nil
+	}
+	namespaces := sets.New[string]()
+	for _, kind := range recordKinds {
+		records, err := listRecords(ctx, eng, object.Ref{APIVersion: "v1", Kind: kind}, release)
+		if err != nil {
+			return nil, err
+		}
+		for _, record := range records {
+			namespaces.Insert(record.Ref().Namespace)
+		}
+	}
+	return sets.List(namespaces), nil
 }
 
 func revisionOf(record object.Object) int {

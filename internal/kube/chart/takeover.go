@@ -25,8 +25,8 @@ func Satisfies(version, constraint string) bool {
 	return chartutil.IsCompatibleRange(constraint, version)
 }
 
-// IsHelms reports whether the record still stands for the objects. Records stay after a takeover, and after the destroy that follows it.
-func (i *Installed) IsHelms(ctx context.Context, eng *engine.Engine) (bool, error) {
+// isHelms reports whether the record still stands for the objects. Records stay after a takeover, and after the destroy that follows it.
+func (i *Installed) isHelms(ctx context.Context, eng *engine.Engine) (bool, error) {
 	for _, d := range i.documents {
 		if len(d.events) > 0 || engine.MayHoldData(d.Ref()) {
 			continue

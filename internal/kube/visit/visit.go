@@ -24,6 +24,8 @@ const (
 	Empty
 	// Occupied is another cluster, with objects of those names that the resource may take over.
 	Occupied
+	// GivenUp is a cluster that does not answer, and whose resources the user wants forgotten.
+	GivenUp
 )
 
 // Elsewhere reports whether the cluster is known to be another than the state's.
