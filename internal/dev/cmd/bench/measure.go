@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -80,6 +81,11 @@ func (c contestant) measure(ctx context.Context, stage workspace.Stage) (f figur
 	defer stop()
 	if err != nil {
 		return f, err
+	}
+	if c.remoteState {
+		server := httptest.NewServer(&backend{})
+		defer server.Close()
+		t.config += fmt.Sprintf("\nterraform {\nbackend \"http\" { address = %q }\n}\n", server.URL)
 	}
 	err = errors.Join(t.populate(ctx), t.prepare(ctx))
 	if err != nil {

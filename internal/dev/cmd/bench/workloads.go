@@ -29,6 +29,8 @@ type workload struct {
 	rival rival
 	// rivalConfig is the configuration for a rival that has a resource of its own.
 	rivalConfig string
+	// remoteState keeps the state in a backend on loopback, and not in a file.
+	remoteState bool
 	// withoutFloor leaves out the run of Terraform alone.
 	withoutFloor bool
 	// metersCreate sends the create through the counting proxy too, to learn its memory.
@@ -171,6 +173,7 @@ func workloads(crds map[string]string) []workload {
 		{name: "custom/manifest", link: far, existing: crowded, files: custom, config: manifestEach, provider: kubernetes, rival: hashicorp},
 		{name: "custom/kubectl", link: far, existing: crowded, files: custom, config: kubectlEach, provider: kubectl, rival: alekc},
 		{name: "1000/kubectl", link: near, existing: namespaces, files: smallObjects(1000), config: kubectlEach, provider: kubectl, rival: alekc},
+		{name: "1000/remote", link: near, existing: namespaces, files: smallObjects(1000), config: kubectlEach, provider: kubectl, rival: alekc, remoteState: true},
 		{name: "1000/bundle", link: near, existing: namespaces, files: smallObjects(1000), config: bundleAll, provider: kubectl, rival: kubectlCommand},
 		{name: "10000/bundle", link: near, existing: namespaces, files: smallObjects(10_000), config: bundleAll, provider: kubectl, metersCreate: true},
 		{name: "300/manifest", link: near, existing: namespaces, files: smallObjects(300), config: manifestEach, provider: kubernetes, rival: hashicorp},
