@@ -8,30 +8,36 @@ import (
 
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/cluster"
 	"github.com/kubemux/terraform-provider-kubemux/internal/kube/notice"
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/visit"
 	"github.com/kubemux/terraform-provider-kubemux/internal/settings"
 )
 
-// givenUp returns why the cluster is out of reach, if it is and the user has given it up.
-func (s *Server) givenUp(ctx context.Context, typeName string) error {
+// givenUp reports whether the user has given the cluster up, and it is in fact out of reach, and why.
+func (s *Server) givenUp(ctx context.Context, typeName string) (isGivenUp bool, cause error) {
 	if !settings.ForgetsUnreachable() || s.shared.Unknown() {
-		return nil
+		return false, nil
 	}
 	eng, err := s.engine(typeName)
 	if err != nil {
 		// A cluster's entry in a kubeconfig often goes with it, so a block that leads nowhere counts too.
-		return err
+		return true, err
 	}
 	_, err = eng.Cluster().Identity(ctx)
-	if !cluster.IsUnreachable(err) || ctx.Err() != nil {
-		return nil
+	return cluster.IsUnreachable(err) && ctx.Err() == nil, err
+}
+
+// placeOfCreate is for the refresh of a destroy, which plans the create of each resource that it has just forgotten.
+func (s *Server) placeOfCreate(ctx context.Context, typeName string) visit.Place {
+	if isGivenUp, _ := s.givenUp(ctx, typeName); isGivenUp {
+		return visit.GivenUp
 	}
-	return err
+	return visit.Same
 }
 
 // forgets reports whether a resource is to be dropped from state, and warns of it.
 func (s *Server) forgets(ctx context.Context, typeName string) bool {
-	cause := s.givenUp(ctx, typeName)
-	if cause == nil {
+	isGivenUp, cause := s.givenUp(ctx, typeName)
+	if !isGivenUp {
 		return false
 	}
 	notice.Warn(ctx, "A resource of an unreachable cluster is forgotten", fmt.Sprintf(

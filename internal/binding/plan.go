@@ -46,11 +46,8 @@ func (s *Server) placeAtPlan(ctx context.Context, request *tfprotov6.PlanResourc
 	case s.shared.Unknown() && (!isNull(request.PriorState) || stored != record{}):
 		// A create that has a record is half of a replacement.
 		return visit.Unknown, nil
-	case isNull(request.PriorState) && s.givenUp(ctx, request.TypeName) != nil:
-		// The refresh of a destroy plans the create of each resource that it has just forgotten.
-		return visit.GivenUp, nil
 	case isNull(request.PriorState):
-		return visit.Same, nil
+		return s.placeOfCreate(ctx, request.TypeName), nil
 	}
 	wasUnknown := !stored.Skipped.IsZero()
 	if !wasUnknown && (s.refreshes.Load() || !stored.isBound()) {
