@@ -101,8 +101,11 @@ func followCharts(w *guideRun, blocks []string) {
 	release = strings.Replace(release, "\n}", fmt.Sprintf("\nrepository_username = %q\nrepository_password = %q\n}", server.Username, server.Password), 1)
 	w.apply(login, `provider "helm" { kubernetes = { config_path = "~/.kube/config" } }`, release)
 	installed := w.uids(chartSettings, chartExtra, chartCRD)
-	w.Config(login, `provider "helm" { kubernetes = { config_path = "~/.kube/config" } }`, chart)
-	w.Fails("plan").Has("Helm has installed this release")
+	late := strings.Replace(chart, `file("values.yaml")`, "terraform_data.late.output", 1) + `resource "terraform_data" "late" { input = "{}" }`
+	for _, withoutMoved := range []string{chart, late} {
+		w.Config(login, `provider "helm" { kubernetes = { config_path = "~/.kube/config" } }`, withoutMoved)
+		w.Fails("plan").Has("Helm has installed this release")
+	}
 	w.apply(login, moved).Has("0 to destroy", "kubectl --namespace shop delete secret --selector owner=helm,name=web")
 	w.Do("state", "rm", "kubectl_chart.web")
 	w.apply(login, chart, imported).Has("1 to import", "0 to destroy")
