@@ -7,8 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/kubemux/terraform-provider-kubemux/internal/kube/object"
 )
 
 // A list is worth its cost only if more reads follow, which is not known in advance. So each
@@ -77,12 +78,38 @@ func (b *batches) invalidate(t Target) {
 	written[t.Namespace].Insert(t.Name)
 }
 
+// question is what a caller wants to learn from a list.
+type question int
+
+const (
+	whatItHolds question = iota
+	whetherItIsFree
+)
+
+// wroteSince reports whether our own writes keep a list from answering.
+func (k *kindReads) wroteSince(t Target, asked question) bool {
+	written := k.written[t.Namespace]
+	if asked == whetherItIsFree {
+		return written.Has(t.Name)
+	}
+	// A write may lead to changes in its neighbours, so reads there go to the server for the rest of the run.
+	return written.Len() > 0
+}
+
+// answers reports whether the list spares the caller a request.
+func (b *batch) answers(t Target, asked question) bool {
+	isListed := b.items[t.Name] != nil
+	if asked == whetherItIsFree {
+		return b.whole && !isListed
+	}
+	return isListed
+}
+
 // Read is Get for a refresh: when many reads of one collection arrive, one list serves them.
 // An object that the list lacks is asked for by name, so only a 404 ever means gone.
 func (c *Client) Read(ctx context.Context, t Target) (object.Object, error) {
-	// A write may lead to changes in its neighbours, so reads there go to the server for the rest of the run.
-	data, _ := c.listed(ctx, t, func(written sets.Set[string]) bool { return written.Len() > 0 })
-	if data != nil {
+	data, answered := c.listed(ctx, t, whatItHolds)
+	if answered {
 		return t.item(data)
 	}
 	return c.Get(ctx, t)
@@ -91,14 +118,14 @@ func (c *Client) Read(ctx context.Context, t Target) (object.Object, error) {
 // WasFree reports whether a whole list of the last minute lacks a name. When many creates in one collection ask,
 // one list answers them. The name may have been taken since, so a write that relies on this must fail on any existing object.
 func (c *Client) WasFree(ctx context.Context, t Target) bool {
-	_, isAbsent := c.listed(ctx, t, func(written sets.Set[string]) bool { return written.Has(t.Name) })
-	return isAbsent
+	_, answered := c.listed(ctx, t, whetherItIsFree)
+	return answered
 }
 
-// listed returns the object from a list of its collection, or that a whole list lacks it, or neither.
+// listed reports whether a list of the collection answers a question, and returns the object that it has.
 // Readers share one page in flight, and the lock is released while they wait for it. A write
 // may come meanwhile, so each turn of the loop checks for one again.
-func (c *Client) listed(ctx context.Context, t Target, isOutdated func(written sets.Set[string]) bool) (item json.RawMessage, isAbsent bool) {
+func (c *Client) listed(ctx context.Context, t Target, asked question) (item json.RawMessage, answered bool) {
 	// CRDs are too large to list.
 	if t.Ref().IsCRD() {
 		return nil, false
@@ -115,16 +142,19 @@ func (c *Client) listed(ctx context.Context, t Target, isOutdated func(written s
 	kind.reads++
 	b.reads++
 	loadedHere := false
-	for !isOutdated(kind.written[t.Namespace]) {
+	for !kind.wroteSince(t, asked) {
 		loading := b.loading
 		switch {
-		case b.items[t.Name] != nil, b.whole:
+		case b.answers(t, asked):
 			if !loadedHere && !b.used {
 				// The list was counted as waste when it began. Undo that, and count it as of use.
 				b.used = true
 				kind.waste -= 2
 			}
-			return b.items[t.Name], b.items[t.Name] == nil
+			return b.items[t.Name], true
+		case b.items[t.Name] != nil:
+			// The name is taken, and no further page can change that.
+			return nil, false
 		case loading != nil:
 			c.batches.mu.Unlock()
 			<-loading

@@ -55,6 +55,29 @@ func TestAnObjectThatTheListLacksIsReadByName(t *testing.T) {
 	wantRequests(s, 2)
 }
 
+func TestListsThatSaveNoRequestAreGivenUp(t *testing.T) {
+	s := kubetest.New(t)
+	client := connect(s, s.Cluster.Address)
+	const namespaces, names = 30, 3
+	for n := range namespaces {
+		for i := range names {
+			_, err := client.Read(t.Context(), configMap(s.Namespace+"-"+nameOf(n), nameOf(i)))
+			if !cluster.IsNotFound(err) {
+				t.Fatalf("got %v", err)
+			}
+		}
+	}
+	lists := 0
+	for _, request := range s.Requests() {
+		if request.Verb == "list" {
+			lists++
+		}
+	}
+	if lists != 12 {
+		t.Errorf("made %d lists", lists)
+	}
+}
+
 func TestAReadNeverPredatesOurOwnPatch(t *testing.T) {
 	s := kubetest.New(t)
 	client := connect(s, s.Cluster.Address)
