@@ -35,6 +35,17 @@ type reading struct {
 	guessed bool
 }
 
+// rewrite is rewriteWanted with this read. After a guess that may have been wrong, it reads the object and writes again.
+func (r *reading) rewrite(ctx context.Context, target cluster.Target, write func(live object.Object) (inTheWay bool, err error)) error {
+	return r.engine.rewriteWanted(ctx, target, r.read, func(live object.Object) (bool, error) {
+		inTheWay, err := write(live)
+		if r.guessed && mayBeTaken(err) {
+			return false, errReadAgain
+		}
+		return inTheWay, err
+	})
+}
+
 func (r *reading) read(ctx context.Context, target cluster.Target) (object.Object, error) {
 	r.guessed = r.mayGuess && r.engine.wasAbsent(ctx, target)
 	r.mayGuess = false
@@ -44,9 +55,8 @@ func (r *reading) read(ctx context.Context, target cluster.Target) (object.Objec
 	return r.engine.afterTermination(r.uid)(ctx, target)
 }
 
-// mayBeOutdated reports whether a write has failed as it would if the name had been taken since the list.
+// mayBeTaken reports whether a write has failed as it would on an existing object.
 // A server may object to an update of what has the name before it checks the precondition.
-func (r *reading) mayBeOutdated(err error) bool {
-	isTaken := errors.Is(err, ErrExists) || cluster.StatusOf(err).Code == http.StatusConflict
-	return r.guessed && (isTaken || cluster.IsInvalid(err))
+func mayBeTaken(err error) bool {
+	return errors.Is(err, ErrExists) || cluster.StatusOf(err).Code == http.StatusConflict || cluster.IsInvalid(err)
 }

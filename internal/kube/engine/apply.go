@@ -99,13 +99,10 @@ func (e *Engine) Apply(ctx context.Context, desired object.Object, options Apply
 	isNew := options.Past.UID == "" && options.Past.Body == nil
 	reading := &reading{engine: e, uid: options.Past.UID, mayGuess: isNew}
 	err := e.WhilePending(ctx, desired.Ref(), func(target cluster.Target) error {
-		return e.rewriteWanted(ctx, target, reading.read, func(live object.Object) (inTheWay bool, err error) {
+		return reading.rewrite(ctx, target, func(live object.Object) (inTheWay bool, err error) {
 			before = live
 			options.unread = reading.guessed
 			applied, err = e.applyTo(ctx, target, desired, live, options)
-			if reading.mayBeOutdated(err) {
-				return false, errReadAgain
-			}
 			if err == nil && options.Claim == nil && !options.Unclaimed {
 				e.ledger.entry(target.Ref()).single.Store(true)
 			}

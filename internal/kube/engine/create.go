@@ -24,14 +24,11 @@ func (e *Engine) Create(ctx context.Context, desired object.Object) (live object
 	desired = Named(desired)
 	reading := &reading{engine: e, mayGuess: true}
 	err = e.WhilePending(ctx, desired.Ref(), func(target cluster.Target) error {
-		return e.rewriteWanted(ctx, target, reading.read, func(existing object.Object) (inTheWay bool, err error) {
+		return reading.rewrite(ctx, target, func(existing object.Object) (inTheWay bool, err error) {
 			if existing != nil {
 				return true, ErrExists
 			}
 			live, err = e.post(ctx, target, desired)
-			if reading.mayBeOutdated(err) {
-				return false, errReadAgain
-			}
 			return false, err
 		})
 	})
