@@ -24,10 +24,14 @@ var programs = map[string]toolchain.Program{
 
 func main() {
 	log.SetFlags(0)
+	known := strings.Join(slices.Sorted(maps.Keys(programs)), "|")
+	if len(os.Args) < 2 {
+		log.Fatalf("usage: tool %s ...", known)
+	}
 	for _, name := range os.Args[1:] {
 		program, isKnown := programs[name]
 		if !isKnown {
-			log.Fatalf("%s is none of %s", name, strings.Join(slices.Sorted(maps.Keys(programs)), ", "))
+			log.Fatalf("%s is none of %s", name, known)
 		}
 		path, err := program.Find(context.Background())
 		if err != nil {
